@@ -1,0 +1,156 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+#include <unfray/core/team.hpp>
+#include <unfray/core/tuning.hpp>
+
+namespace unfray::detail {
+
+/// Each public call opens one, under its own name.
+using Region = Kokkos::Profiling::ScopedRegion;
+
+template <class Exec, class... Traits>
+using IndexPolicy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Traits...>;
+
+/// Whether a tiny job may skip the launch. Under a profiler it may not, so that every kernel is seen.
+template <class Exec>
+bool may_run_on_caller(char const* label, Exec const& exec) {
+  if (Kokkos::Tools::profileLibraryLoaded()) return false;
+  exec.fence(label);
+  return true;
+}
+
+/// functor(index) for `count` cheap items.
+template <class Exec, class Functor>
+void for_each_index(char const* label, Exec const& exec, std::int64_t count, Functor const& functor) {
+  if constexpr (constexpr int few = CoreTuning<hardware_of<Exec>>::max_items_on_caller; few > 0) {
+    if (count <= few && may_run_on_caller(label, exec)) {
+      for (std::int64_t index = 0; index < count; ++index) functor(index);
+      return;
+    }
+  }
+  Kokkos::parallel_for(label, IndexPolicy<Exec>(exec, 0, count), functor);
+}
+
+/// Gives Kokkos the identity and the join of a type whose default value is the identity of its operator+=.
+template <class Total, class Functor>
+struct Accumulate {
+  using value_type = Total;
+  Functor functor;
+
+  KOKKOS_FUNCTION void init(Total& total) const { total = Total{}; }
+  KOKKOS_FUNCTION void join(Total& total, Total const& other) const { total += other; }
+  KOKKOS_FUNCTION void operator()(std::int64_t index, Total& total) const { functor(index, total); }
+};
+
+template <class Total, class Functor>
+struct AccumulateInOrder : Accumulate<Total, Functor> {
+  KOKKOS_FUNCTION void operator()(std::int64_t index, Total& total, bool is_final) const {
+    this->functor(index, total, is_final);
+  }
+};
+
+/// functor(index, total) for `count` cheap items. Total{} is the identity and += joins. Waits for the total.
+template <class Total, class Exec, class Functor>
+Total reduce_indices(char const* label, Exec const& exec, std::int64_t count, Functor const& functor) {
+  Total total{};
+  if constexpr (constexpr int few = CoreTuning<hardware_of<Exec>>::max_items_on_caller; few > 0) {
+    if (count <= few && may_run_on_caller(label, exec)) {
+      for (std::int64_t index = 0; index < count; ++index) functor(index, total);
+      return total;
+    }
+  }
+  Kokkos::parallel_reduce(label, IndexPolicy<Exec>(exec, 0, count), Accumulate<Total, Functor>{functor}, total);
+  return total;
+}
+
+/// functor(index, before, is_final), as in Kokkos::parallel_scan, with Total as in reduce_indices. Waits for the total.
+template <class Total, class Exec, class Functor>
+Total scan_indices(char const* label, Exec const& exec, std::int64_t count, Functor const& functor) {
+  Total total{};
+  if constexpr (constexpr int few = CoreTuning<hardware_of<Exec>>::max_items_on_caller; few > 0) {
+    if (count <= few && may_run_on_caller(label, exec)) {
+      for (std::int64_t index = 0; index < count; ++index) functor(index, total, true);
+      return total;
+    }
+  }
+  if (count == 0) return total;
+  Kokkos::parallel_scan(label, IndexPolicy<Exec>(exec, 0, count), AccumulateInOrder<Total, Functor>{{functor}}, total);
+  return total;
+}
+
+template <class Functor>
+concept HasScratch = requires { typename Functor::Scratch; };
+
+template <class Functor>
+struct RunSoloTile {
+  Functor const* functor;
+
+  // Out of line, so that the launched and the direct call share one copy of the kernel.
+  [[gnu::noinline]] void operator()(std::int64_t tile) const {
+    if constexpr (HasScratch<Functor>) {
+      typename Functor::Scratch scratch;
+      (*functor)(SoloTeam(tile), scratch);
+    } else {
+      (*functor)(SoloTeam(tile));
+    }
+  }
+};
+
+template <int MaxTeamSize, class Functor>
+struct RunWideTile {
+  Functor functor;
+  std::int64_t first_tile;
+
+  template <class Member>
+  KOKKOS_FUNCTION void operator()(Member const& member) const {
+    WideTeam<Member, MaxTeamSize> const team(member, first_tile + member.league_rank());
+    if constexpr (HasScratch<Functor>) {
+      using Scratch = typename Functor::Scratch;
+      functor(team, *static_cast<Scratch*>(member.team_shmem().get_shmem_aligned(sizeof(Scratch), alignof(Scratch))));
+    } else {
+      functor(team);
+    }
+  }
+};
+
+/// Gives each of `tiles` to a team of at most MaxTeamSize threads, in any order: functor(team), or
+/// functor(team, scratch) where it has a type Scratch, which arrives uninitialised.
+template <int MaxTeamSize, class Exec, class Functor>
+void for_each_tile(char const* label, Exec const& exec, std::int64_t tiles, Functor const& functor) {
+  if constexpr (HasScratch<Functor>) {
+    static_assert(sizeof(typename Functor::Scratch) <= CoreTuning<hardware_of<Exec>>::max_scratch_bytes);
+  }
+  if (tiles == 0) return;
+  if constexpr (hardware_of<Exec> == Hardware::cpu) {
+    RunSoloTile<Functor> const run{&functor};
+    if (tiles == 1 && may_run_on_caller(label, exec)) return run(0);
+    using Policy = IndexPolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
+    Kokkos::parallel_for(label, Policy(exec, 0, tiles, Kokkos::ChunkSize(1)), run);
+  } else {
+    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxTeamSize>>;
+    auto const policy = [&](std::int64_t teams, int team_size) {
+      Policy result(exec, static_cast<int>(teams), team_size);
+      if constexpr (HasScratch<Functor>) {
+        using Scratch = typename Functor::Scratch;
+        result.set_scratch_size(0, Kokkos::PerTeam(sizeof(Scratch) + alignof(Scratch)));
+      }
+      return result;
+    };
+    RunWideTile<MaxTeamSize, Functor> run{functor, 0};
+    int const widest = std::min(MaxTeamSize, policy(1, 1).team_size_max(run, Kokkos::ParallelForTag{}));
+    auto const team_size = static_cast<int>(std::bit_floor(static_cast<unsigned>(widest)));
+    // HIP counts the threads of a launch in 32 bits.
+    constexpr std::int64_t max_teams = INT32_MAX / MaxTeamSize;
+    for (; run.first_tile < tiles; run.first_tile += max_teams) {
+      Kokkos::parallel_for(label, policy(std::min(max_teams, tiles - run.first_tile), team_size), run);
+    }
+  }
+}
+
+}  // namespace unfray::detail

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <unfray/lists/check.hpp>
+#include <unfray/lists/elements.hpp>
+#include <unfray/lists/lists.hpp>

@@ -1,0 +1,1 @@
+# unfray_add_perf_cases(combinations a.cpp b.cpp)

@@ -1,0 +1,1 @@
+# unfray_add_perf_cases(contraction a.cpp b.cpp)

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <harness/measure.hpp>
+#include <numeric>
+#include <stdexcept>
+
+namespace perf {
+namespace {
+
+/// One word for each GPU thread, or one long stretch for each CPU thread, which the C library moves at its best.
+struct MoveWords {
+  Array<std::uint64_t> to;
+  Array<std::uint64_t> from;
+  std::int64_t parts;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t part) const {
+    if constexpr (on_host) {
+      std::size_t const first = to.size() * part / parts;
+      std::size_t const bytes = (to.size() * (part + 1) / parts - first) * sizeof(std::uint64_t);
+      if (from.size() > 0) memcpy(to.data() + first, from.data() + first, bytes);
+      if (from.size() == 0) memset(to.data() + first, 1, bytes);
+    } else {
+      to(part) = from.size() > 0 ? from(part) : 1;
+    }
+  }
+};
+
+Action limit_loop(Case const& job) {
+  bool const copies = job.limit == Limit::copy;
+  std::int64_t const words = std::max<std::int64_t>(1, job.bytes / (copies ? 16 : 8));
+  std::int64_t const parts = on_host ? Exec{}.concurrency() : words;
+  auto const move = [parts](Array<std::uint64_t> const& to, Array<std::uint64_t> const& from) {
+    Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> const policy(0, parts);
+    Kokkos::parallel_for("perf::limit", policy, MoveWords{to, from, parts});
+  };
+  auto const from = make_array<std::uint64_t>(copies ? words : 0);
+  if (copies) move(from, {});
+  return [move, from, to = make_array<std::uint64_t>(words)] { move(to, from); };
+}
+
+struct Contender {
+  Action prepare;
+  Action run;
+  std::vector<double> samples = {};
+
+  void sample() {
+    prepare();
+    Kokkos::fence();
+    auto const start = std::chrono::steady_clock::now();
+    run();
+    Exec{}.fence();
+    samples.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+
+  double spent() const { return std::accumulate(samples.begin(), samples.end(), 0.0); }
+
+  // The first run pays for page faults and lazy set-up, so it counts only where it was too slow to repeat.
+  double median() {
+    if (samples.size() > 1) samples.erase(samples.begin());
+    std::sort(samples.begin(), samples.end());
+    return samples[(samples.size() - 1) / 2];
+  }
+};
+
+void require_right(Case const& job) {
+  if (!job.is_right()) throw std::runtime_error("wrong result");
+}
+
+}  // namespace
+
+Timings measure(Case const& job, double seconds) {
+  constexpr int fewest_rounds = 4;
+  constexpr int most_rounds = 200;
+  std::vector<Contender> contenders{{job.prepare, job.run}, {[] {}, limit_loop(job)}};
+  for (Peer const& peer : job.peers) contenders.push_back({peer.prepare ? peer.prepare : job.prepare, peer.run});
+
+  for (int round = 0; round < most_rounds; ++round) {
+    for (Contender& contender : contenders) {
+      if (contender.spent() < (round < fewest_rounds ? 4 * seconds : seconds)) contender.sample();
+      if (round == 0 && &contender == &contenders.front()) require_right(job);
+    }
+  }
+  contenders.front().sample();
+  require_right(job);
+
+  Timings timings{contenders[0].median(), contenders[1].median(), {}};
+  for (std::size_t peer = 2; peer < contenders.size(); ++peer) timings.peers.push_back(contenders[peer].median());
+  return timings;
+}
+
+}  // namespace perf

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <harness/case.hpp>
+#include <vector>
+
+namespace perf {
+
+/// Median seconds for one run.
+struct Timings {
+  double ours = 0;
+  double limit = 0;
+  std::vector<double> peers;
+};
+
+/// Times unfray, the memory limit and each peer in turns, so that a noisy spell hits them alike. Each gets about
+/// `seconds`. Throws if unfray's result is wrong, on the first run or the last.
+Timings measure(Case const& job, double seconds);
+
+}  // namespace perf

@@ -1,0 +1,5 @@
+"""Python peers of the sort cases."""
+
+from peer import Job
+
+JOBS: dict[str, Job] = {}

@@ -1,0 +1,18 @@
+add_library(unfray error.cpp host_memory.cpp version.cpp)
+add_library(unfray::unfray ALIAS unfray)
+add_subdirectory(contraction)
+
+configure_file(../cmake/config.hpp.in include/unfray/config.hpp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+target_sources(unfray PUBLIC
+  FILE_SET HEADERS
+  BASE_DIRS ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR}/include
+  FILES ${headers} ${CMAKE_CURRENT_BINARY_DIR}/include/unfray/config.hpp)
+
+target_compile_features(unfray PUBLIC cxx_std_20)
+target_link_libraries(unfray PUBLIC Kokkos::kokkos $<$<BOOL:${UNFRAY_HAS_KOKKOS_KERNELS}>:Kokkos::kokkoskernels>)
+set_target_properties(unfray PROPERTIES
+  CXX_EXTENSIONS OFF
+  POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -1,0 +1,3 @@
+#include <unfray/version.hpp>
+
+char const* unfray::version() { return UNFRAY_VERSION_STRING; }

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+
+add_library(unfray_test_support OBJECT support/main.cpp support/call_log.cpp support/failing_allocation.cpp)
+target_include_directories(unfray_test_support PUBLIC ${PROJECT_SOURCE_DIR}/unit_tests ${PROJECT_SOURCE_DIR}/docs)
+target_compile_definitions(unfray_test_support PUBLIC UNFRAY_EVENTS_DIR="${UNFRAY_EVENTS_DIR}")
+target_link_libraries(unfray_test_support PUBLIC unfray::unfray GTest::gtest)
+
+# One program for each family, since starting Kokkos on a GPU takes longer than most tests.
+function(unfray_add_tests family)
+  add_executable(test_${family} ${ARGN})
+  target_link_libraries(test_${family} PRIVATE unfray_test_support)
+  add_test(NAME ${family} COMMAND test_${family} --gtest_brief=1)
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(combinations)
+add_subdirectory(contraction)
+add_subdirectory(sort)

@@ -1,0 +1,1 @@
+# unfray_add_tests(combinations a.cpp b.cpp)

@@ -1,0 +1,1 @@
+# unfray_add_tests(contraction a.cpp b.cpp)

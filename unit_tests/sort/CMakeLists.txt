@@ -1,0 +1,1 @@
+# unfray_add_tests(sort a.cpp b.cpp)
