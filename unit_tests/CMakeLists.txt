@@ -13,6 +13,7 @@ function(unfray_add_tests family)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(lists)
 add_subdirectory(combinations)
 add_subdirectory(contraction)
 add_subdirectory(sort)

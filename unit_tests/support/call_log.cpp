@@ -76,6 +76,15 @@ struct Callbacks {
   ~Callbacks() { tools::set_callbacks({}); }
 };
 
+template <class Space = Exec>
+Space new_instance([[maybe_unused]] int threads) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  // partition_space gives back the default instance unless OpenMP may nest.
+  if constexpr (std::is_same_v<Space, Kokkos::OpenMP>) return Space(threads);
+#endif
+  return Kokkos::Experimental::partition_space(Space{}, std::vector<int>{1}).front();
+}
+
 std::set<std::filesystem::path> threads_of_process() {
   return {std::filesystem::directory_iterator("/proc/self/task"), std::filesystem::directory_iterator()};
 }
@@ -107,9 +116,8 @@ testing::AssertionResult judge(CallLog const& log) {
 
 Exec const& other_instance() {
   static std::vector<Exec> instances = [] {
-    int const shares = hardware == unfray::detail::Hardware::gpu ? 1 : Exec{}.concurrency();
     Kokkos::push_finalize_hook([] { instances.clear(); });
-    return Kokkos::Experimental::partition_space(Exec{}, std::vector<int>(shares, 1));
+    return std::vector{new_instance(1)};
   }();
   return instances.front();
 }
@@ -133,10 +141,7 @@ std::int64_t peak_bytes(CallOnInstance const& call) { return record(call).peak; 
 int fence_count(CallOnInstance const& call) { return record(call).fences; }
 
 void run_on_two_threads(CallOnInstance const& call) {
-  // OpenMP cannot split a single thread.
-  std::vector<Exec> const instances = Exec{}.concurrency() > 1
-                                          ? Kokkos::Experimental::partition_space(Exec{}, std::vector<int>{1, 1})
-                                          : std::vector<Exec>{Exec{}, other_instance()};
+  std::vector const instances{new_instance(1), new_instance(std::min(2, Exec{}.concurrency()))};
   std::vector<std::jthread> threads;
   threads.reserve(instances.size());
   for (Exec const& exec : instances) {

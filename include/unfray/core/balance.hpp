@@ -30,4 +30,26 @@ KOKKOS_FUNCTION std::int64_t find_segment(Offsets const& offsets, Range segments
   return first;
 }
 
+/// Follows rising items of one tile through the segments that hold them.
+template <class Offsets>
+class SegmentCursor {
+ public:
+  KOKKOS_FUNCTION SegmentCursor(Offsets const& offsets, std::int64_t segments, Range items)
+      : offsets_(offsets),
+        segment_(find_segment(offsets, {0, segments}, items.first)),
+        end_(find_segment(offsets, {segment_, segments}, items.last - 1) + 1) {}
+
+  KOKKOS_FUNCTION std::int64_t advance_to(std::int64_t item) {
+    // One step is the usual case, and costs no branch.
+    segment_ += item >= offsets_(segment_ + 1) ? 1 : 0;
+    if (item >= offsets_(segment_ + 1)) segment_ = find_segment(offsets_, {segment_ + 1, end_}, item);
+    return segment_;
+  }
+
+ private:
+  Offsets const& offsets_;
+  std::int64_t segment_;
+  std::int64_t end_;
+};
+
 }  // namespace unfray::detail

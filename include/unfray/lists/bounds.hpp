@@ -5,6 +5,7 @@
 #include <string_view>
 #include <type_traits>
 #include <unfray/core/error.hpp>
+#include <unfray/core/overlap.hpp>
 #include <unfray/core/transfer.hpp>
 
 // The ways in which Lists know where each list starts and stops. `explain` throws for a list that is not valid.
@@ -36,6 +37,8 @@ struct OffsetBounds {
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return static_cast<std::int64_t>(offsets(list)); }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return start(list + 1); }
 
+  bool overlaps(auto const& view) const { return spans_overlap(offsets, view); }
+
   template <class Exec>
   [[noreturn]] void explain(std::string_view call, Exec const& exec, std::int64_t list) const {
     require_position(call, exec, "offsets", offsets, list);
@@ -56,6 +59,8 @@ struct StartStopBounds {
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return static_cast<std::int64_t>(starts(list)); }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return static_cast<std::int64_t>(stops(list)); }
 
+  bool overlaps(auto const& view) const { return spans_overlap(starts, view) || spans_overlap(stops, view); }
+
   template <class Exec>
   [[noreturn]] void explain(std::string_view call, Exec const& exec, std::int64_t list) const {
     require_position(call, exec, "starts", starts, list);
@@ -74,6 +79,8 @@ struct RegularBounds {
   KOKKOS_FUNCTION std::int64_t size() const { return count; }
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return list * length; }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return start(list) + length; }
+
+  bool overlaps(auto const& /*view*/) const { return false; }
 
   template <class Exec>
   [[noreturn]] void explain(std::string_view call, Exec const& /*exec*/, std::int64_t /*list*/) const {

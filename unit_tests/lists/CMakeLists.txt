@@ -1,0 +1,1 @@
+unfray_add_tests(lists lists_test.cpp jagged_test.cpp)
