@@ -76,7 +76,9 @@ def main() -> None:
         print(f"[{len(rows)}/{len(names)}] {name:52} {describe(rows[-1])}", flush=True)
         if arguments.out:
             versions = {package: sys.modules[package].__version__ for package in PACKAGES if package in sys.modules}
-            arguments.out.write_text(json.dumps({"context": result["context"] | versions, "benchmarks": rows}, indent=1))
+            arguments.out.write_text(
+                json.dumps({"context": result["context"] | versions, "benchmarks": rows}, indent=1)
+            )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,3 @@
+#include <unfray/sort.hpp>
+
+void call(Kokkos::View<double*> const& keys) { unfray::sort(Kokkos::DefaultExecutionSpace{}, keys); }
