@@ -1,1 +1,3 @@
-# unfray_add_tests(contraction a.cpp b.cpp)
+unfray_add_tests(contraction
+  contract_test.cpp
+  random_network.cpp random_test.cpp)

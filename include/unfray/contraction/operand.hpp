@@ -1,0 +1,126 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+#include <unfray/contraction/network.hpp>
+#include <unfray/contraction/scalar.hpp>
+#include <unfray/contraction/tensor.hpp>
+#include <unfray/core/concepts.hpp>
+#include <vector>
+
+// What may be an operand or an output, and how it loses its type on the way to the planner.
+namespace unfray {
+namespace detail {
+
+template <class T, class Space, bool HasIndices, bool IsSingle>
+struct OperandTraitsBase {
+  using Scalar = std::remove_const_t<T>;
+  using memory_space = Space;
+  static constexpr bool has_indices = HasIndices;
+  static constexpr bool is_output = IsSingle && !std::is_const_v<T>;
+};
+
+template <class A>
+struct OperandTraits {};
+
+template <>
+struct OperandTraits<Delta> : OperandTraitsBase<void, void, true, false> {};
+
+template <class T, class Space>
+struct OperandTraits<Tensor<T, Space>> : OperandTraitsBase<T, Space, true, true> {};
+
+template <class T, class Space>
+struct OperandTraits<Weights<T, Space>> : OperandTraitsBase<T, Space, true, false> {};
+
+template <TensorView View>
+struct OperandTraits<View> : OperandTraitsBase<typename View::value_type, typename View::memory_space, false, true> {};
+
+template <class A>
+struct OperandTraits<std::vector<A>> : OperandTraits<A> {
+  static constexpr bool is_output = false;
+};
+
+template <class A>
+using ScalarOf = typename OperandTraits<A>::Scalar;
+
+template <class A>
+inline constexpr bool is_weights = false;
+
+template <class T, class Space>
+inline constexpr bool is_weights<Weights<T, Space>> = true;
+
+template <class A>
+inline constexpr bool is_weights<std::vector<A>> = is_weights<A>;
+
+}  // namespace detail
+
+/// A View, Tensor, Delta or Weights, or a std::vector of one of these, that kernels on `Exec` can read.
+template <class A, class Exec>
+concept EinsumOperand = requires { typename detail::ScalarOf<A>; } &&
+                        (std::is_void_v<detail::ScalarOf<A>> || ReachableFrom<detail::OperandTraits<A>, Exec>);
+
+/// The same but for Views, which have no indices.
+template <class A, class Exec>
+concept ContractOperand = EinsumOperand<A, Exec> && detail::OperandTraits<A>::has_indices;
+
+template <class A, class Exec>
+concept WeightsOperand = EinsumOperand<A, Exec> && detail::is_weights<A>;
+
+/// Products of these operands lose nothing as a T.
+template <class T, class... Args>
+concept HoldsProductOf =
+    TensorScalar<T> && (std::same_as<typename detail::Promotion<T, detail::ScalarOf<Args>>::type, T> && ...);
+
+/// A View or Tensor that kernels on `Exec` can write, of a type that holds the products of `Args`.
+template <class Out, class Exec, class... Args>
+concept OutputFor =
+    EinsumOperand<Out, Exec> && detail::OperandTraits<Out>::is_output && HoldsProductOf<detail::ScalarOf<Out>, Args...>;
+
+namespace detail {
+
+/// The type that the caller names, or else that of the operands' product, or else double.
+template <class Named, class... Args>
+using ResultScalar = typename Promotion<
+    std::conditional_t<std::is_void_v<Named>, typename Promotion<ScalarOf<Args>...>::type, Named>,
+    std::conditional_t<(std::is_void_v<Named> && ... && std::is_void_v<ScalarOf<Args>>), double, void>>::type;
+
+template <class T, class... Args>
+using ScalarsOf = ScalarsFor<T, ScalarOf<Args>...>;
+
+template <class Scalars, class A>
+Operand erase_type(A const& argument) {
+  using T = ScalarOf<A>;
+  if constexpr (is_weights<A>) {
+    Operand operand = erase_type<Scalars>(argument.tensor);
+    operand.is_weights = true;
+    return operand;
+  } else if constexpr (AnyView<A>) {
+    return {layout_of(argument), nullptr, argument.data(), Scalars::template code_of<T>(), sizeof(T)};
+  } else if constexpr (std::is_void_v<T>) {
+    return {argument.shape().layout, &argument.indices()};
+  } else {
+    return {argument.shape().layout, &argument.indices(), argument.storage().data(), Scalars::template code_of<T>(),
+            sizeof(T)};
+  }
+}
+
+template <class Scalars, class A>
+void append_operands(Operands& operands, A const& argument) {
+  operands.push_back(erase_type<Scalars>(argument));
+}
+
+template <class Scalars, class A>
+void append_operands(Operands& operands, std::vector<A> const& arguments) {
+  for (A const& argument : arguments) append_operands<Scalars>(operands, argument);
+}
+
+template <class Scalars, class... Args>
+Operands erase_types(Args const&... arguments) {
+  Operands operands;
+  operands.reserve(sizeof...(Args));
+  (append_operands<Scalars>(operands, arguments), ...);
+  return operands;
+}
+
+}  // namespace detail
+}  // namespace unfray

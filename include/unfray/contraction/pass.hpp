@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+
+// One launch of a kernel, as the planner describes it. A pass visits equal tiles of rows by columns. An element of an
+// array lies at the sum of three offsets, which depend on the number of its tile, of its row and of its column.
+namespace unfray::detail {
+
+/// One digit of such a number: it adds number / step % extent * stride to an offset.
+struct Term {
+  std::uint32_t step;
+  std::uint32_t extent;
+  std::int64_t stride;
+};
+
+enum Level { column_level, row_level, tile_level };
+
+/// An array that a pass reads or writes.
+struct Track {
+  void* data;
+  std::uint8_t terms[4];  // those of a level run from terms[level] to terms[level + 1]
+  std::uint8_t type;
+  bool conjugated;
+  bool contiguous;  // along a row
+};
+
+/// Track 0 is the output. Then come, each up to its `_end`:
+/// - streams, which are read for each element;
+/// - the source of the stage, if any, which is copied to scratch in its own order and read from there as track 1;
+/// - factors that depend on the column alone, and are multiplied into one table for a team;
+/// - factors that do not depend on the column, and are multiplied into one table for a tile.
+struct Pass {
+  static constexpr int max_tables = 5;  // the output, the streams and the stage
+  static constexpr int max_tracks = 48;
+  static constexpr int max_terms = 176;
+
+  int columns;
+  int rows;
+  std::uint32_t tiles;
+  std::uint32_t tiles_per_task;
+
+  int streams_end;
+  int stage_end;
+  int column_factors_end;
+  int row_factors_end;
+
+  int stage_columns;
+  int stage_rows;
+  int stage_pitch;
+
+  // A sum adds up all rows, and the tiles of a group. It may cut each group into parts, for a later pass to add.
+  std::uint32_t group_tiles;
+  std::uint32_t parts;
+  std::int64_t part_stride;
+  // Column output * output_step + lane * lane_step then belongs to that output. Track 0 counts outputs, not columns.
+  int outputs;
+  int output_step;
+  int lanes;
+  int lane_step;
+
+  Track tracks[max_tracks];
+  Term terms[max_terms];
+};
+
+}  // namespace unfray::detail

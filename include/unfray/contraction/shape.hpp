@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <unfray/contraction/index.hpp>
+#include <unfray/contraction/small_vector.hpp>
+
+namespace unfray {
+
+inline constexpr int max_tensor_rank = 64;
+
+enum class TensorKind { dense, diagonal, delta };
+
+namespace detail {
+
+/// How one index reaches storage. An element is stored where each index is below its leg's `length` and equal to the
+/// index of leg `tie`, at the sum of index times `stride`. Every other element is a structural zero.
+struct Leg {
+  std::int64_t extent;
+  std::int64_t length;
+  std::int64_t stride;
+  int tie;  // the first of the legs that are tied together, which alone has a stride
+
+  bool operator==(Leg const&) const = default;
+};
+
+using Legs = SmallVector<Leg>;
+
+struct Layout {
+  Legs legs;
+  TensorKind kind = TensorKind::dense;
+  bool conjugated = false;
+
+  bool operator==(Layout const&) const = default;
+};
+
+/// All of a tensor but its storage.
+struct Shape {
+  Indices indices;
+  Layout layout;
+};
+
+enum class Major { row, column };
+
+void check_rank(std::string_view call, std::int64_t rank);
+
+/// Gives the legs compact strides, and returns how many elements they then store.
+std::int64_t pack_strides(std::string_view call, Legs& legs, Major major);
+
+/// One more than the greatest offset, or 0 where nothing is stored.
+std::int64_t storage_span(Legs const& legs);
+
+bool has_structural_zeros(Legs const& legs);
+
+/// Whether the storage holds exactly the elements, in that order.
+bool is_plain(Layout const& layout, Major major);
+
+/// Row-major.
+Layout dense_layout(std::string_view call, Indices const& indices);
+
+/// The position of `index`, which must be among `indices`.
+int position_of(std::string_view call, Indices const& indices, Index const& index);
+
+// Each of these checks and does the work of the public call of the like name.
+Shape view_shape(Legs const& legs, Indices indices);
+Shape flat_shape(std::string_view call, Leg const& flat, Indices indices, Major major);
+Shape delta_shape(Indices indices);
+Shape diagonal_shape(Leg const& values, Indices indices);
+Shape primed_shape(Shape shape, Indices const& which, int levels);
+Shape relabelled_shape(Shape shape, Indices const& from, Indices const& to);
+Shape transposed_shape(std::string_view call, Shape const& shape, Indices const& order);
+Shape diagonal_of_shape(Shape const& shape, Indices const& which);
+Shape weights_shape(Layout const& values, Index const& index);
+
+/// Refuses a layout that no View of that rank and order could show. `major` is null for any strides.
+void check_viewable(Layout const& layout, int rank, Major const* major);
+
+}  // namespace detail
+}  // namespace unfray

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <unfray/core/pack.hpp>
+#include <utility>
+
+namespace unfray::detail {
+
+inline constexpr int cache_line_bytes = 64;
+
+#if defined(__has_builtin) && !defined(__CUDACC__) && !defined(__HIPCC__)
+#if __has_builtin(__builtin_shufflevector)
+#define UNFRAY_HAS_VECTOR_TYPES
+#endif
+#endif
+
+#ifdef UNFRAY_HAS_VECTOR_TYPES
+
+#if defined(__AVX512F__)
+inline constexpr int vector_bytes = 64;
+#elif defined(__AVX__)
+inline constexpr int vector_bytes = 32;
+#else
+inline constexpr int vector_bytes = 16;
+#endif
+
+/// A Pack of one cache line in vector registers, for a team of one, where `spacing` is always 1. Complex numbers keep
+/// their two parts side by side.
+template <class T>
+class VectorPack {
+  using Real = RealOf<T>;
+  using Vector [[gnu::vector_size(vector_bytes)]] = Real;
+  using Unaligned [[gnu::vector_size(vector_bytes), gnu::aligned(sizeof(Real)), gnu::may_alias]] = Real;
+  static constexpr int parts = is_complex<T> ? 2 : 1;
+  static constexpr int width = vector_bytes / sizeof(T);
+  static constexpr int count = cache_line_bytes / vector_bytes;
+  using Lanes = std::make_integer_sequence<int, width * parts>;
+
+ public:
+  static constexpr int size = count * width;
+
+  template <class Item>
+  [[gnu::always_inline]] static VectorPack generate(Item const& item) {
+    VectorPack pack;
+#pragma GCC unroll 4
+    for (int v = 0; v < count; ++v) pack.vectors_[v] = gather(item, v * width, Lanes{});
+    return pack;
+  }
+
+  [[gnu::always_inline]] static VectorPack broadcast(T const& value) {
+    return generate([&](int /*i*/) { return value; });
+  }
+
+  [[gnu::always_inline]] static VectorPack load(T const* from, int /*spacing*/) {
+    return from_vectors([&](int v) -> Vector { return reinterpret_cast<Unaligned const*>(from)[v]; });
+  }
+
+  [[gnu::always_inline]] void store(T* to, int /*spacing*/) const {
+#pragma GCC unroll 4
+    for (int v = 0; v < count; ++v) reinterpret_cast<Unaligned*>(to)[v] = vectors_[v];
+  }
+
+  [[gnu::always_inline]] void stream(T* to, int /*spacing*/) const {
+#pragma GCC unroll 4
+    for (int v = 0; v < count; ++v) {
+      Vector& target = reinterpret_cast<Vector*>(to)[v];
+#if defined(__x86_64__) && defined(__AVX__) && !defined(__SANITIZE_ADDRESS__)
+      asm("vmovntps %1, %0" : "=m"(target) : "v"(vectors_[v]));
+#elif defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
+      asm("movntps %1, %0" : "=m"(target) : "x"(vectors_[v]));
+#else
+      target = vectors_[v];
+#endif
+    }
+  }
+
+  static void finish_streaming() {
+#ifdef __x86_64__
+    asm volatile("sfence" ::: "memory");
+#endif
+  }
+
+  [[gnu::always_inline]] T operator[](int i) const {
+    Vector const vector = vectors_[i / width];
+    if constexpr (is_complex<T>) {
+      return {vector[i % width * 2], vector[i % width * 2 + 1]};
+    } else {
+      return vector[i % width];
+    }
+  }
+
+  [[gnu::always_inline]] VectorPack conjugate() const {
+    if constexpr (is_complex<T>) {
+      return from_vectors([&](int v) { return alternate(vectors_[v], -vectors_[v], Lanes{}); });
+    } else {
+      return *this;
+    }
+  }
+
+  [[gnu::always_inline]] VectorPack operator+(VectorPack const& other) const {
+    return from_vectors([&](int v) { return vectors_[v] + other.vectors_[v]; });
+  }
+
+  [[gnu::always_inline]] VectorPack operator-(VectorPack const& other) const {
+    return from_vectors([&](int v) { return vectors_[v] - other.vectors_[v]; });
+  }
+
+  [[gnu::always_inline]] VectorPack operator*(VectorPack const& other) const {
+    return from_vectors([&](int v) { return multiply(vectors_[v], other.vectors_[v], Lanes{}); });
+  }
+
+ private:
+  template <class Make>
+  [[gnu::always_inline]] static VectorPack from_vectors(Make const& make) {
+    VectorPack pack;
+#pragma GCC unroll 4
+    for (int v = 0; v < count; ++v) pack.vectors_[v] = make(v);
+    return pack;
+  }
+
+  template <class Item, int... Lane>
+  [[gnu::always_inline]] static Vector gather(Item const& item, int first,
+                                              std::integer_sequence<int, Lane...> /*all*/) {
+    if constexpr (is_complex<T>) {
+      return Vector{(Lane % 2 == 0 ? item(first + Lane / 2).real() : item(first + Lane / 2).imag())...};
+    } else {
+      return Vector{item(first + Lane)...};
+    }
+  }
+
+  template <int... Lane>
+  [[gnu::always_inline]] static Vector alternate(Vector even, Vector odd, std::integer_sequence<int, Lane...> /*all*/) {
+    return __builtin_shufflevector(even, odd, (Lane + Lane % 2 * width * parts)...);
+  }
+
+  template <int... Lane>
+  [[gnu::always_inline]] static Vector multiply(Vector a, Vector b, std::integer_sequence<int, Lane...> /*all*/) {
+    if constexpr (is_complex<T>) {
+      Vector const signed_imaginary = __builtin_shufflevector(b, b, (Lane | 1)...) * Vector{(Lane % 2 * 2 - 1)...};
+      return a * __builtin_shufflevector(b, b, (Lane & ~1)...) +
+             __builtin_shufflevector(a, a, (Lane ^ 1)...) * signed_imaginary;
+    } else {
+      return a * b;
+    }
+  }
+
+  Vector vectors_[count];
+};
+
+/// The widest pack of T for a team of one.
+template <class T>
+using SoloPack = std::conditional_t<std::is_integral_v<T>, Pack<T, 8>, VectorPack<T>>;
+
+#else
+
+template <class T>
+using SoloPack = Pack<T, 8>;
+
+#endif
+
+}  // namespace unfray::detail

@@ -1,0 +1,96 @@
+#include "gemm_steps.hpp"
+#include <algorithm>
+#include <utility>
+
+namespace unfray::detail {
+namespace {
+
+/// The one stride with which `factor` walks all of `loops`, or 0 if there is none.
+std::int64_t fused_stride(Factor const& factor, Loops const& loops, Extents const& extents) {
+  for (int k = 1; k < loops.size(); ++k) {
+    if (factor.stride(loops[k]) != factor.stride(loops[k - 1]) * extents[loops[k - 1]]) return 0;
+  }
+  return loops.empty() ? 1 : factor.stride(loops[0]);
+}
+
+}  // namespace
+
+MatrixProduct::MatrixProduct(Builder& builder, Bundle const& a, Bundle const& b, Loops const& result)
+    : builder_(builder), a_(&a), b_(&b) {
+  // The larger side sets the order of the shared loops, so that a copy, if one is needed, is of the smaller.
+  if (size_of(a.host().loops, builder.extents) < size_of(b.host().loops, builder.extents)) std::swap(a_, b_);
+  for (int const loop : a_->host().loops_by_stride()) {
+    (!b_->host().loops.contains(loop) ? rows_ : result.contains(loop) ? batch_ : depth_).push_back(loop);
+  }
+  for (int const loop : b_->host().loops_by_stride()) {
+    if (!a_->host().loops.contains(loop)) columns_.push_back(loop);
+  }
+}
+
+bool MatrixProduct::suits_gemm() const {
+  double const rows = size_of(rows_, builder_.extents);
+  double const columns = size_of(columns_, builder_.extents);
+  double const depth = size_of(depth_, builder_.extents);
+  // Each product of a batch is a launch. And gemm adds in order, which over a very long sum loses digits.
+  double const least_work = batch_.empty() ? 1 : 32 * 32 * 32;
+  constexpr double longest_sum = 1 << 20;
+  return builder_.limits.has_gemm && std::min({rows, columns, depth}) > 1 && rows * columns * depth >= least_work &&
+         depth <= longest_sum && std::max(rows, columns) <= INT32_MAX;
+}
+
+Loops MatrixProduct::result_order() const { return united(united(rows_, columns_), batch_); }
+
+MatrixProduct::Matrix MatrixProduct::as_matrix(Factor const& factor, Loops const& rows, Loops const& columns) const {
+  Extents const& extents = builder_.extents;
+  std::int64_t const row_stride = fused_stride(factor, rows, extents);
+  std::int64_t const column_stride = fused_stride(factor, columns, extents);
+  std::int64_t const batch_stride = fused_stride(factor, batch_, extents);
+  bool const conjugated = factor.source.conjugated;
+  if (factor.source.type != 0 || batch_stride == 0 || std::max(row_stride, column_stride) > INT32_MAX) return {};
+  if (row_stride == 1 && static_cast<double>(column_stride) >= size_of(rows, extents) && !conjugated) {
+    return {column_stride, batch_stride, 'N'};
+  }
+  if (column_stride == 1 && static_cast<double>(row_stride) >= size_of(columns, extents)) {
+    return {row_stride, batch_stride, conjugated ? 'C' : 'T'};
+  }
+  return {};
+}
+
+Factor MatrixProduct::readable(Bundle const& bundle, Loops const& rows, Loops const& columns) {
+  Factor const& host = bundle.host();
+  if (bundle.factors.size() == 1 && as_matrix(host, rows, columns).leading != 0) return host;
+  bool const rows_first = host.stride(rows[0]) < host.stride(columns[0]);
+  Factor const copy = builder_.temporary(united(rows_first ? united(rows, columns) : united(columns, rows), batch_));
+  builder_.multiply(bundle.factors, copy, Update::assign);
+  return copy;
+}
+
+void MatrixProduct::add_steps(Factor const& out, Update update) {
+  if (as_matrix(out, rows_, columns_).operation == 'T') {
+    std::swap(a_, b_);
+    std::swap(rows_, columns_);
+  }
+  Factor const a = readable(*a_, rows_, depth_);
+  Factor const b = readable(*b_, depth_, columns_);
+  bool const is_direct = as_matrix(out, rows_, columns_).leading != 0;
+  Factor const c = is_direct ? out : builder_.temporary(result_order());
+
+  Step& step = builder_.schedule.steps.emplace_back();
+  step.kernel = Step::Kernel::gemm;
+  step.update = is_direct ? update : Update::assign;
+  step.places = {c.source.place, a.source.place, b.source.place};
+  auto const count = [&](Loops const& loops) { return static_cast<std::int64_t>(size_of(loops, builder_.extents)); };
+  step.gemm = {count(rows_), count(columns_), count(depth_), count(batch_), {}, {}, {}};
+  int array = 0;
+  for (Matrix const& matrix :
+       {as_matrix(c, rows_, columns_), as_matrix(a, rows_, depth_), as_matrix(b, depth_, columns_)}) {
+    step.gemm.leading[array] = matrix.leading;
+    step.gemm.batch_stride[array] = matrix.batch_stride;
+    step.gemm.operation[array++] = matrix.operation;
+  }
+  builder_.release(a.source);
+  builder_.release(b.source);
+  if (!is_direct) builder_.multiply({c}, out, update);
+}
+
+}  // namespace unfray::detail

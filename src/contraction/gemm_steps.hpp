@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include "builder.hpp"
+
+namespace unfray::detail {
+
+/// Two bundles that meet in a matrix product, and their loops in each part of it.
+class MatrixProduct {
+ public:
+  MatrixProduct(Builder& builder, Bundle const& a, Bundle const& b, Loops const& result);
+
+  bool suits_gemm() const;
+
+  /// An order of the result's loops that gemm can write.
+  Loops result_order() const;
+
+  /// Adds the steps, with a copy of each side whose strides, type or riders gemm cannot take.
+  void add_steps(Factor const& out, Update update);
+
+ private:
+  struct Matrix {
+    std::int64_t leading = 0;  // or 0 if the strides are not a matrix's
+    std::int64_t batch_stride = 0;
+    char operation = 'N';
+  };
+
+  Matrix as_matrix(Factor const& factor, Loops const& rows, Loops const& columns) const;
+  Factor readable(Bundle const& bundle, Loops const& rows, Loops const& columns);
+
+  Builder& builder_;
+  Bundle const* a_;
+  Bundle const* b_;
+  Loops rows_;
+  Loops columns_;
+  Loops depth_;
+  Loops batch_;
+};
+
+}  // namespace unfray::detail

@@ -1,0 +1,201 @@
+#include "nest.hpp"
+#include <algorithm>
+#include <utility>
+
+namespace unfray::detail {
+
+std::int64_t choose_block(std::int64_t extent, std::int64_t room) {
+  if (extent <= room) return extent;
+  for (std::int64_t block = room; 2 * block > room; --block) {
+    if (extent % block == 0) return block;
+  }
+  // Near-equal blocks leave a remainder that is still worth a tile. Whole cache lines keep rows aligned.
+  constexpr std::int64_t line = 16;
+  std::int64_t const block = ceiling(extent, ceiling(extent, room));
+  return room < 4 * line ? block : std::min(ceiling(block, line), room / line) * line;
+}
+
+bool NestArray::moves_along(Loops const& loops) const {
+  return std::any_of(loops.begin(), loops.end(), [&](int loop) { return strides[loop] != 0; });
+}
+
+Nest::Nest(Extents const& loop_extents, Factors const& factors, Factor const& out, Update how) : update(how) {
+  Loops loops = out.loops;
+  for (Factor const& factor : factors) loops = united(loops, factor.loops);
+  for (int const loop : loops) extents.push_back(loop_extents[loop]);
+  arrays.resize(factors.size() + 1);
+  for (std::size_t array = 0; array < arrays.size(); ++array) {
+    Factor const& factor = array == 0 ? out : factors[array - 1];
+    arrays[array].source = factor.source;
+    for (int const loop : loops) arrays[array].strides.push_back(factor.stride(loop));
+  }
+
+  auto const fuses = [&](int loop, int next) {
+    for (int array = 0; array < std::ssize(arrays); ++array) {
+      if (!continues(array, loop, next)) return false;
+    }
+    return true;
+  };
+  for (int next = extents.size(); next-- > 0;) {
+    for (int loop = 0; loop < extents.size(); ++loop) {
+      if (!fuses(loop, next)) continue;
+      extents[loop] *= extents[next];
+      extents.erase(next);
+      for (NestArray& array : arrays) array.strides.erase(next);
+      break;
+    }
+  }
+}
+
+std::int64_t Nest::count(Loops const& loops) const {
+  return static_cast<std::int64_t>(std::min(size_of(loops, extents), 0x1p53));
+}
+
+double Nest::size(int array) const {
+  double size = 1;
+  for (int loop = 0; loop < extents.size(); ++loop) {
+    if (arrays[array].strides[loop] != 0) size *= static_cast<double>(extents[loop]);
+  }
+  return size;
+}
+
+int Nest::largest_factor() const {
+  int largest = 0;
+  for (int array = 1; array < std::ssize(arrays); ++array) {
+    if (largest == 0 || size(array) > size(largest)) largest = array;
+  }
+  return largest;
+}
+
+Loops Nest::order_of(int array) const {
+  Loops loops;
+  for (int loop = 0; loop < extents.size(); ++loop) {
+    if (extents[loop] > 1) loops.push_back(loop);
+  }
+  auto const stride = [&](int of, int loop) { return static_cast<std::uint64_t>(arrays[of].strides[loop] - 1); };
+  sort_loops(loops, [&](int loop) { return std::pair(stride(array, loop), stride(0, loop)); });
+  return loops;
+}
+
+bool Nest::continues(int array, int loop, int next) const {
+  return arrays[array].strides[loop] * extents[loop] == arrays[array].strides[next];
+}
+
+int Nest::split(int loop, std::int64_t block) {
+  std::int64_t const blocks = extents[loop] / block;
+  if (std::int64_t const left = extents[loop] % block; left > 0) {
+    Nest rest = *this;
+    rest.remainders.clear();
+    rest.extents[loop] = left;
+    for (NestArray& array : rest.arrays) {
+      array.source.place.byte_offset += blocks * block * array.strides[loop] * array.source.item_bytes;
+    }
+    if (is_summed(loop))
+      rest.update = update == Update::assign || update == Update::add ? Update::add : Update::add_result;
+    remainders.push_back(std::move(rest));
+  }
+  extents[loop] = block;
+  if (blocks == 1) return -1;
+  extents.push_back(blocks);
+  for (NestArray& array : arrays) array.strides.push_back(array.strides[loop] * block);
+  return extents.size() - 1;
+}
+
+void Nest::take(Loops& taken, Loops& candidates, std::int64_t room, int array, std::int64_t enough) {
+  for (std::int64_t product = 1; !candidates.empty() && 2 * product <= room;) {
+    int const loop = candidates[0];
+    if (product >= enough && !continues(array, taken.back(), loop)) return;
+    std::int64_t const block = choose_block(extents[loop], room / product);
+    bool const is_whole = block == extents[loop];
+    // A remainder costs a launch, which a tile that is large already does not repay.
+    if (extents[loop] % block != 0 && product > 1 && 4 * product > room) return;
+    candidates[0] = split(loop, block);
+    if (candidates[0] < 0) candidates.erase(0);
+    taken.push_back(loop);
+    if (!is_whole) return;
+    product *= block;
+  }
+}
+
+PassWriter::PassWriter(Nest const& nest, Levels const& levels, Step& step) : nest_(nest), levels_(levels), step_(step) {
+  step.update = nest.update;
+  Pass& pass = step.pass;
+  pass.columns = static_cast<int>(nest.count(levels.columns));
+  pass.rows = static_cast<int>(nest.count(levels.rows));
+  fits_ = nest.count(levels.tiles) <= UINT32_MAX;
+  pass.tiles = static_cast<std::uint32_t>(nest.count(levels.tiles));
+}
+
+void PassWriter::add_terms(NestArray const& array, Loops const& loops) {
+  Term* last = nullptr;
+  std::uint32_t step = 1;
+  for (int const loop : loops) {
+    auto const extent = static_cast<std::uint32_t>(nest_.extents[loop]);
+    std::int64_t const stride = array.strides[loop];
+    if (stride == 0) {
+      last = nullptr;
+    } else if (last != nullptr && last->stride * last->extent == stride) {
+      last->extent *= extent;
+    } else if (terms_ < Pass::max_terms) {
+      last = &step_.pass.terms[terms_++];
+      *last = {step, extent, stride};
+    } else {
+      fits_ = false;
+    }
+    step *= extent;
+  }
+}
+
+void PassWriter::add_track(NestArray const& array, Levels const& levels) {
+  Track& track = step_.pass.tracks[step_.places.size()];
+  step_.places.push_back(array.source.place);
+  track = {nullptr, {}, static_cast<std::uint8_t>(array.source.type), array.source.conjugated, false};
+  std::uint8_t* bound = track.terms;
+  *bound = static_cast<std::uint8_t>(terms_);
+  for (Loops const* loops : {&levels.columns, &levels.rows, &levels.tiles}) {
+    add_terms(array, *loops);
+    *++bound = static_cast<std::uint8_t>(terms_);
+  }
+  Term const* const term = step_.pass.terms + track.terms[column_level];
+  track.contiguous = levels.columns.empty() || (track.terms[row_level] - track.terms[column_level] == 1 &&
+                                                term->stride == 1 && term->extent == nest_.count(levels.columns));
+}
+
+void PassWriter::add_other_factors(int lead, Levels const* staged) {
+  enum class Role { stream, column_factor, row_factor };
+  auto const add_all = [&](Role role) {
+    for (int number = 1; number < std::ssize(nest_.arrays); ++number) {
+      NestArray const& array = nest_.arrays[number];
+      Role const its = !array.moves_along(levels_.columns)                                   ? Role::row_factor
+                       : array.moves_along(levels_.rows) || array.moves_along(levels_.tiles) ? Role::stream
+                                                                                             : Role::column_factor;
+      if (number != lead && its == role) add_track(array, levels_);
+    }
+    return step_.places.size();
+  };
+  Pass& pass = step_.pass;
+  pass.streams_end = add_all(Role::stream);
+  if (staged != nullptr) add_track(nest_.arrays[lead], *staged);
+  pass.stage_end = step_.places.size();
+  pass.column_factors_end = add_all(Role::column_factor);
+  pass.row_factors_end = add_all(Role::row_factor);
+  fits_ = fits_ && pass.stage_end <= Pass::max_tables;
+}
+
+void share_tiles(Step& step, std::int64_t group_tiles, double worthwhile_tasks, Limits const& limits) {
+  auto const tasks = static_cast<std::int64_t>(std::clamp<double>(worthwhile_tasks, 1, limits.map_tasks));
+  step.pass.tiles_per_task = static_cast<std::uint32_t>(ceiling(step.pass.tiles / group_tiles, tasks) * group_tiles);
+  step.tasks = ceiling(step.pass.tiles, step.pass.tiles_per_task);
+}
+
+bool add_passes(Builder& builder, Nest nest) {
+  bool sums = false;
+  for (int loop = 0; loop < nest.extents.size(); ++loop)
+    sums = sums || (nest.is_summed(loop) && nest.extents[loop] > 1);
+  if (!(sums ? add_sum_pass(builder, nest) : add_map_pass(builder, nest))) return false;
+  // A later remainder lies within what an earlier one adds to, so it goes first.
+  return std::all_of(nest.remainders.rbegin(), nest.remainders.rend(),
+                     [&](Nest& rest) { return add_passes(builder, std::move(rest)); });
+}
+
+}  // namespace unfray::detail

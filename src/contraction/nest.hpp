@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+#include "builder.hpp"
+
+// One loop nest, and how it is cut into the equal tiles of a pass. What does not divide evenly is a nest of its own,
+// so the kernels know no edges.
+namespace unfray::detail {
+
+inline std::int64_t ceiling(std::int64_t count, std::int64_t group) { return (count + group - 1) / group; }
+
+/// How much of `extent` to put in a tile with that much `room`: a divisor if a large one fits.
+std::int64_t choose_block(std::int64_t extent, std::int64_t room);
+
+struct NestArray {
+  Source source;
+  Extents strides;  // by loop
+
+  bool moves_along(Loops const& loops) const;
+};
+
+/// Loops of a tile and of the walk over tiles, each from the fastest to the slowest.
+struct Levels {
+  Loops columns;
+  Loops rows;
+  Loops tiles;
+};
+
+class Nest {
+ public:
+  /// Loops that every array walks as one are fused.
+  Nest(Extents const& loop_extents, Factors const& factors, Factor const& out, Update how);
+
+  bool is_summed(int loop) const { return arrays[0].strides[loop] == 0; }
+  std::int64_t count(Loops const& loops) const;
+  double size(int array) const;
+  /// The factor with the most elements, or 0 if there is none.
+  int largest_factor() const;
+  /// All loops, by their stride in `array`, with those that it lacks last.
+  Loops order_of(int array) const;
+  /// Whether `next` goes on in `array` where `loop` ends.
+  bool continues(int array, int loop, int next) const;
+
+  /// Leaves `loop` with `block` steps, and returns a new loop over the blocks, or -1 if there is just one.
+  int split(int loop, std::int64_t block);
+
+  /// Moves leading `candidates` to `taken` while their product fits `room`, and may split the last. Once `enough`
+  /// are taken, it stops at a gap in `array`.
+  void take(Loops& taken, Loops& candidates, std::int64_t room, int array = 0, std::int64_t enough = INT64_MAX);
+
+  Extents extents;
+  std::vector<NestArray> arrays;  // the output, then the factors
+  Update update;
+  std::vector<Nest> remainders;
+};
+
+/// Writes the tracks of a step.
+class PassWriter {
+ public:
+  PassWriter(Nest const& nest, Levels const& levels, Step& step);
+
+  void add_track(NestArray const& array, Levels const& levels);
+
+  /// All factors but `lead`, which is track 1. `staged` is where that lead is copied from, in which order.
+  void add_other_factors(int lead, Levels const* staged);
+
+  /// False if the pass had no room for all that.
+  bool fits() const { return fits_; }
+
+ private:
+  void add_terms(NestArray const& array, Loops const& loops);
+
+  Nest const& nest_;
+  Levels const& levels_;
+  Step& step_;
+  int terms_ = 0;
+  bool fits_ = true;
+};
+
+/// Deals a step's tiles, in whole groups, to as many tasks as the work is worth and the machine can use.
+void share_tiles(Step& step, std::int64_t group_tiles, double worthwhile_tasks, Limits const& limits);
+
+// Each adds the steps for a nest, and returns false if its factors or tiles are too many for a pass.
+bool add_passes(Builder& builder, Nest nest);
+bool add_map_pass(Builder& builder, Nest& nest);
+bool add_sum_pass(Builder& builder, Nest& nest);
+
+}  // namespace unfray::detail
