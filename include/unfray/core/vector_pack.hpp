@@ -3,11 +3,10 @@
 #include <cstddef>
 #include <type_traits>
 #include <unfray/core/pack.hpp>
+#include <unfray/core/prefetch.hpp>
 #include <utility>
 
 namespace unfray::detail {
-
-inline constexpr int cache_line_bytes = 64;
 
 #if defined(__has_builtin) && !defined(__CUDACC__) && !defined(__HIPCC__)
 #if __has_builtin(__builtin_shufflevector)
