@@ -1,1 +1,1 @@
-# unfray_add_perf_cases(contraction a.cpp b.cpp)
+unfray_add_perf_cases(contraction call_cases.cpp einsum_cases.cpp problem.cpp)

@@ -1,5 +1,65 @@
-"""Python peers of the contraction cases."""
+"""Python peers of the contraction cases. Like unfray's one-shot calls, each makes a fresh row-major result."""
 
-from peer import Job
+import importlib
+from collections.abc import Callable
+from typing import Any
 
-JOBS: dict[str, Job] = {}
+import numpy as np
+from peer import Inputs, Job, Peer
+
+
+def _numpy_einsum(subscripts: str, operands: list[Any]) -> Callable[[], object]:
+    """NumPy refuses a repeated output label, as PyTorch does, so there each fills a diagonal view of zeros."""
+    inputs, result = subscripts.split("->")
+    if len(set(result)) == len(result):
+        return lambda: np.asarray(np.einsum(subscripts, *operands, order="C"), order="C")
+
+    def embed() -> object:
+        out = np.zeros([operands[0].shape[inputs.index(label)] for label in result], operands[0].dtype)
+        np.einsum(f"{result}->{inputs}", out)[...] = operands[0]
+        return out
+
+    return embed
+
+
+def _torch_einsum(torch: Any, subscripts: str, operands: list[Any]) -> Callable[[], object]:
+    inputs, result = subscripts.split("->")
+    if len(set(result)) == len(result):
+        return lambda: torch.einsum(subscripts, *operands).contiguous()
+
+    def embed() -> object:
+        out = operands[0].new_zeros([operands[0].shape[inputs.index(label)] for label in result])
+        return torch.einsum(f"{result}->{inputs}", out).copy_(operands[0])
+
+    return embed
+
+
+def _waiting(run: Callable[[], object], wait: Callable[[], object]) -> Callable[[], object]:
+    return lambda: (run(), wait())
+
+
+def _einsum(inputs: Inputs, subscripts: str, on_gpu: bool) -> list[Peer]:
+    operands = [inputs[name] for name in sorted(inputs)]
+    torch = importlib.import_module("torch")
+    tensors = [torch.from_numpy(operand).to("cuda" if on_gpu else "cpu") for operand in operands]
+    with_torch = _torch_einsum(torch, subscripts, tensors)
+    if not on_gpu:
+        return [Peer("numpy.einsum", _numpy_einsum(subscripts, operands), 1), Peer("torch.einsum", with_torch, 1)]
+    return [Peer("torch.einsum", _waiting(with_torch, torch.cuda.synchronize), 1)]
+
+
+def _tiny_einsum(inputs: Inputs, argument: str, on_gpu: bool) -> list[Peer]:
+    subscripts, calls = argument.split()
+    module = importlib.import_module("cupy") if on_gpu else np
+    einsum, operand = module.einsum, module.asarray(inputs["operand0"])
+
+    def run() -> None:
+        for _ in range(int(calls)):
+            einsum(subscripts, operand)
+
+    if on_gpu:
+        return [Peer("cupy.einsum", _waiting(run, module.cuda.runtime.deviceSynchronize), 1)]
+    return [Peer("numpy.einsum", run, 1)]
+
+
+JOBS: dict[str, Job] = {"einsum": _einsum, "tiny_einsum": _tiny_einsum}

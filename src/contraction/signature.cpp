@@ -20,8 +20,9 @@ char const* difference(Operand const& planned, Operand const& given) {
   if ((planned.layout.kind == TensorKind::delta) != (given.layout.kind == TensorKind::delta)) return "kind";
   if (planned.type != given.type) return "scalar type";
   if (planned.layout.conjugated != given.layout.conjugated) return "conjugation";
+  auto const same_extent = [](Leg const& x, Leg const& y) { return x.extent == y.extent; };
+  if (!std::equal(a.begin(), a.end(), b.begin(), same_extent)) return "extents";
   for (int axis = 0; axis < a.size(); ++axis) {
-    if (a[axis].extent != b[axis].extent) return "extents";
     if (a[axis].tie != b[axis].tie || a[axis].length != b[axis].length) return "diagonal";
     if (a[axis].length > 1 && a[axis].stride != b[axis].stride) return "strides";
   }

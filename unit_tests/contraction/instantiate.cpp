@@ -1,0 +1,20 @@
+// Every kernel of the family, for the compilers of the GPU back ends.
+#include <unfray/contraction.hpp>
+
+template <class T, class Weight>
+T contract_and_plan(Kokkos::View<T**> const& matrix, Kokkos::View<Weight*> const& values) {
+  Kokkos::DefaultExecutionSpace const exec;
+  unfray::Index const i(matrix.extent_int(0)), j(matrix.extent_int(1));
+  unfray::Tensor const tensor(matrix, {i, j});
+  unfray::scale(exec, tensor, unfray::weights(values, j));
+  unfray::plan_einsum(exec, matrix, "ij,j->ij", matrix, values).run(exec, matrix, matrix, values);
+  unfray::einsum_into(exec, tensor.template view<2>(), "ji->ij", unfray::to_matrix(exec, tensor, {j}, {i}));
+  return unfray::to_scalar(exec, unfray::contract(exec, unfray::conj(tensor), unfray::delta(i, j)));
+}
+
+using Complex = Kokkos::complex<double>;
+
+template float contract_and_plan(Kokkos::View<float**> const&, Kokkos::View<float*> const&);
+template double contract_and_plan(Kokkos::View<double**> const&, Kokkos::View<double*> const&);
+template Complex contract_and_plan(Kokkos::View<Complex**> const&, Kokkos::View<double*> const&);
+template int contract_and_plan(Kokkos::View<int**> const&, Kokkos::View<int*> const&);

@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <string>
+#include "tensors.hpp"
+
+// What the planner chooses, which no result shows. It is given layouts alone, and told that gemm exists.
+namespace contraction_test {
+namespace {
+
+namespace detail = unfray::detail;
+
+detail::Operand described(std::vector<std::int64_t> const& extents) {
+  return {detail::dense_layout("test", Indices(extents.begin(), extents.end())), nullptr, nullptr, 0, sizeof(double)};
+}
+
+detail::Operand described_delta(std::int64_t extent) { return {delta(Index(extent), Index(extent)).shape().layout}; }
+
+detail::Schedule scheduled(std::string const& subscripts, detail::Operands const& operands) {
+  Indices fresh;
+  detail::Network const network = detail::einsum_network("test", subscripts, operands, fresh);
+  detail::Operand const out{detail::result_layout("test", network, operands), nullptr, nullptr, 0, sizeof(double)};
+  detail::Limits limits = detail::limits_for<double>(Exec{});
+  limits.has_gemm = true;
+  return detail::make_schedule("test", network, operands, out, false, limits);
+}
+
+bool is_one_gemm(detail::Schedule const& schedule) {
+  return schedule.steps.size() == 1 && schedule.steps[0].kernel == detail::Step::Kernel::gemm;
+}
+
+TEST(Schedule, GemmTakesEveryTranspositionWithoutACopy) {
+  for (char const* subscripts : {"ik,kj->ij", "ki,kj->ij", "ik,jk->ij", "ki,jk->ij", "ik,kj->ji"}) {
+    EXPECT_TRUE(is_one_gemm(scheduled(subscripts, {described({8, 8}), described({8, 8})}))) << subscripts;
+  }
+  EXPECT_TRUE(is_one_gemm(scheduled("abkl,klcd->abcd", {described({4, 5, 6, 7}), described({6, 7, 8, 9})})));
+  EXPECT_TRUE(is_one_gemm(scheduled("bik,bkj->bij", {described({3, 40, 40}), described({3, 40, 40})})));
+}
+
+TEST(Schedule, DeltasFoldIntoGemm) {
+  EXPECT_TRUE(is_one_gemm(scheduled("ik,kl,lj->ij", {described({9, 8}), described_delta(8), described({8, 7})})));
+}
+
+TEST(Schedule, ADiagonalBetweenMatricesIsCopiedIntoTheSmaller) {
+  EXPECT_EQ(scheduled("ik,k,kj->ij", {described({800, 16}), described({16}), described({16, 4})}).workspace_items, 64);
+}
+
+TEST(Schedule, ThePairwiseOrderIsChosenByCost) {
+  auto const wide = described({2, 4000});
+  auto const tall = described({4000, 2});
+  EXPECT_LE(scheduled("ab,bc,cd->ad", {tall, wide, tall}).workspace_items, 8);
+  EXPECT_LE(scheduled("ab,bc,cd->ad", {wide, tall, wide}).workspace_items, 8);
+  std::string chain;
+  detail::Operands operands;
+  for (char link = 'a'; link < 'u'; ++link) {
+    chain.append({link, static_cast<char>(link + 1), ','});
+    operands.push_back(link % 2 == 0 ? tall : wide);
+  }
+  chain.pop_back();
+  EXPECT_LE(scheduled(chain, operands).workspace_items, 200);
+}
+
+TEST(Schedule, ScalingsPermutationsAndTracesAreOnePass) {
+  EXPECT_EQ(scheduled("abcd,a,b,c,d->dbca",
+                      {described({64, 64, 64, 64}), described({64}), described({64}), described({64}), described({64})})
+                .steps.size(),
+            1);
+  EXPECT_EQ(scheduled("abac,a->bc", {described({4, 4096, 4, 4096}), described({4})}).steps.size(), 1);
+}
+
+TEST(Schedule, ALongSumWithFewOutputsIsSharedOut) {
+  detail::Schedule const schedule = scheduled("ab->b", {described({1 << 24, 2})});
+  EXPECT_GE(schedule.steps[0].tasks, 8);
+  EXPECT_LT(schedule.workspace_items, 1 << 15);
+}
+
+TEST(Schedule, RefusesMoreTermsThanCouldEverBeAdded) {
+  constexpr std::int64_t n = std::int64_t{1} << 28;
+  EXPECT_TRUE(fails_with([&] { scheduled("ik,jk->ij", {described({n, n}), described({n, n})}); }, {"too large"}));
+}
+
+}  // namespace
+}  // namespace contraction_test
