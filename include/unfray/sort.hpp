@@ -1,1 +1,5 @@
 #pragma once
+
+#include <unfray/lists.hpp>
+#include <unfray/sort/bin_sort.hpp>
+#include <unfray/sort/sorter.hpp>

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <unfray/core/tuning.hpp>
+
+namespace unfray::detail {
+
+template <Hardware hardware>
+struct SortTuning {
+  static constexpr int team_size = CoreTuning<hardware>::team_size;
+
+  /// The most keys that a team finishes in scratch, and the size that bins are cut to.
+  static constexpr int tile = tuned(hardware, 11776, 2048, 256);
+  static constexpr int bin_size = tuned(hardware, 8192, 1024, 128);
+  /// Neighbouring bins are finished together while they hold no more than this.
+  static constexpr int joint_bin_size = tuned(hardware, 256, 2048, 256);
+  /// A tile is spread over at most this many slots. A slot is crowded from `crowd` keys on, which is a power of two.
+  static constexpr int slots = tuned(hardware, 16384, 1024, 128);
+  static constexpr int crowd = tuned(hardware, 32, 64, 16);
+
+  /// The fan-out when many teams bin one segment. Both are powers of two, up to 4,096.
+  static constexpr int min_bins = tuned(hardware, 32, 64, 8);
+  static constexpr int max_bins = tuned(hardware, 2048, 512, 32);
+  /// The greatest fan-out when one team does, and the most tiles that such a segment may fill.
+  static constexpr int team_bins = tuned(hardware, 1024, 256, 8);
+  static constexpr int team_tiles = tuned(hardware, 512, 128, 16);
+  /// Keys that a team bins at a time.
+  static constexpr int batch = tuned(hardware, 64, 2048, 256);
+
+  /// Bins are fitted to at most this many keys, which are counted in 2^cell_bits cells.
+  static constexpr int sample = tuned(hardware, 16384, 4096, 256);
+  static constexpr int cell_bits = tuned(hardware, 12, 11, 6);
+
+  /// A job is cut into this many chunks, none smaller than min_chunk.
+  static constexpr std::int64_t chunks(int concurrency) { return tuned(hardware, 4 * concurrency, 1024, 6); }
+  static constexpr int min_chunk = tuned(hardware, 8192, 16384, 512);
+
+  /// A team takes neighbouring segments until it has about this many keys.
+  static constexpr int keys_per_team = tuned(hardware, 65536, 512, 256);
+
+  /// In a list up to this long, each key counts those that precede it.
+  static constexpr int short_list = tuned(hardware, 32, 128, 16);
+  static constexpr int lists_per_tile = tuned(hardware, 1024, 256, 32);
+
+  /// Bins of a BinSort whose bounds one team finds.
+  static constexpr int bins_per_tile = tuned(hardware, 4096, 1024, 64);
+
+  /// A merge sort starts from runs of first_run items, and each thread then merges merge_items at a time.
+  static constexpr int first_run = 8;
+  static constexpr int merge_items = tuned(hardware, 8192, 8, 24);
+};
+
+}  // namespace unfray::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/sort/codec.hpp>
+
+namespace unfray::detail::sorting {
+
+/// Gives each code a bin, and a greater code never a lesser bin. Codes beyond the range go to the end bins.
+template <class Code>
+struct BinMap {
+  /// A place is a code's offset in the range, scaled: its cell, above `fraction_bits` for where in the cell it lies.
+  static constexpr int fraction_bits = 16;
+  /// A cell's entry in the table is its first bin above its number of bins, both in sixteenths of a bin.
+  static constexpr int parts_of_bin = 16;
+
+  Code low = 0;
+  Code span = 0;
+  int down = 0;
+  int up = 0;
+  /// With no table, a bin is a shift of the offset.
+  std::uint32_t const* table = nullptr;
+  /// Whether cells grow with the distance from `centre`, which suits heavy tails and far outliers.
+  bool is_logarithmic = false;
+  Code centre = 0;
+
+  KOKKOS_FUNCTION static BinMap even(Bounds<Code> bounds, int bins) {
+    return {bounds.low, bounds.span(), shift_below(bounds.span(), bins)};
+  }
+
+  KOKKOS_FUNCTION void cut_into_cells(Bounds<Code> bounds, int cell_bits) {
+    int const excess = sorting::bit_width(bounds.span()) - cell_bits - fraction_bits;
+    low = bounds.low;
+    span = bounds.span();
+    down = Kokkos::max(excess, 0);
+    up = Kokkos::max(-excess, 0);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t shifted_offset(Code code) const {
+    Code const offset = (code < low ? low : code) - low;
+    return static_cast<std::uint32_t>((offset < span ? offset : span) >> down);
+  }
+
+  // A scaled-up offset lies in the middle of its stretch, so that a frequent key gets a bin to itself.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t place(Code code) const { return (2 * shifted_offset(code) + 1) << up >> 1; }
+
+  /// The bits of a float rise with its logarithm.
+  KOKKOS_FORCEINLINE_FUNCTION Code warp(Code code) const {
+    Code const distance = code < centre ? centre - code : code - centre;
+    auto const half_up = static_cast<float>(distance) + 0.5F;
+    std::uint32_t const logarithm = Kokkos::bit_cast<std::uint32_t>(half_up) - Kokkos::bit_cast<std::uint32_t>(0.5F);
+    return code < centre ? (1U << 30) - logarithm : (1U << 30) + logarithm;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bin_at(std::uint32_t place) const {
+    std::uint32_t const entry = table[place >> fraction_bits];
+    return ((entry & 0xffff0000) + (entry & 0xffff) * (place & 0xffff)) / (parts_of_bin << fraction_bits);
+  }
+};
+
+/// Writes the bins of `size` keys. Each kind of map has a loop of its own, which a CPU can vectorise.
+template <class Team, class Bits, bool Stable>
+KOKKOS_FORCEINLINE_FUNCTION void find_bins(Team const& team, BinMap<CodeFor<Bits>> const& map,
+                                           Codec<Bits, Stable> const& codec, Column<Bits> const keys, int size,
+                                           std::uint32_t* __restrict bins) {
+  auto const for_each_key = [&](auto const& bin_of) {
+    for (int index = team.rank(); index < size; index += team.size())
+      bins[index] = bin_of(codec.encode(keys.load(index)));
+  };
+  if (map.table == nullptr) return for_each_key([&](auto code) { return map.shifted_offset(code); });
+  if (map.is_logarithmic) {
+    for_each_key([&](auto code) { return map.place(map.warp(code)); });
+  } else {
+    for_each_key([&](auto code) { return map.place(code); });
+  }
+  for (int index = team.rank(); index < size; index += team.size()) bins[index] = map.bin_at(bins[index]);
+}
+
+}  // namespace unfray::detail::sorting

@@ -1,0 +1,206 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <climits>
+#include <cstdint>
+#include <limits>
+#include <unfray/core/concepts.hpp>
+#include <unfray/core/launch.hpp>
+#include <unfray/lists/lists.hpp>
+#include <unfray/sort/arguments.hpp>
+#include <unfray/sort/binning.hpp>
+
+namespace unfray {
+
+/// Groups keys by the bin that an operator gives them, keeping their order within a bin unless asked to sort there.
+/// It is used as Kokkos::BinSort is.
+template <class KeyViewType, class BinSortOp, class Space = typename KeyViewType::device_type,
+          class SizeType = typename KeyViewType::memory_space::size_type>
+class BinSort {
+ public:
+  using exec_space = typename Space::execution_space;
+  using memory_space = typename Space::memory_space;
+  using bin_op_type = BinSortOp;
+  using size_type = SizeType;
+  using value_type = size_type;
+  using offset_type = Kokkos::View<size_type*, Space>;
+  using bin_count_type = Kokkos::View<int const*, Space>;
+  using bin_count_atomic_type = Kokkos::View<int*, Space, Kokkos::MemoryTraits<Kokkos::Atomic>>;
+  using const_key_view_type = typename KeyViewType::const_type;
+  using const_rnd_key_view_type =
+      Kokkos::View<typename KeyViewType::const_data_type, typename KeyViewType::array_layout,
+                   typename KeyViewType::device_type, Kokkos::MemoryTraits<Kokkos::RandomAccess>>;
+  using non_const_key_scalar = typename KeyViewType::non_const_value_type;
+  using const_key_scalar = typename KeyViewType::const_value_type;
+
+  BinSortOp bin_op;
+  offset_type bin_offsets;
+  bin_count_atomic_type bin_count_atomic;
+  bin_count_type bin_count_const;
+  offset_type sort_order;
+  int range_begin = 0;
+  int range_end = 0;
+  bool sort_within_bins;
+
+  template <ExecutionSpace Exec>
+    requires ReachableFrom<Space, Exec> && ReachableFrom<KeyViewType, Exec>
+  BinSort(Exec const& exec, const_key_view_type keys, std::int64_t begin, std::int64_t end, BinSortOp op,
+          bool sorts_within_bins = false)
+      : bin_op(op), sort_within_bins(sorts_within_bins) {
+    detail::Region const region("unfray::BinSort");
+    take_keys("unfray::BinSort", exec, keys, begin, end, op.max_bins());
+  }
+
+  template <ExecutionSpace Exec>
+  BinSort(Exec const& exec, const_key_view_type keys, BinSortOp op, bool sorts_within_bins = false)
+      : BinSort(exec, keys, 0, keys.extent(0), op, sorts_within_bins) {}
+
+  BinSort(const_key_view_type keys, std::int64_t begin, std::int64_t end, BinSortOp op, bool sorts_within_bins = false)
+      : BinSort(exec_space{}, keys, begin, end, op, sorts_within_bins) {}
+
+  BinSort(const_key_view_type keys, BinSortOp op, bool sorts_within_bins = false)
+      : BinSort(exec_space{}, keys, op, sorts_within_bins) {}
+
+  /// Bins the keys as they are now.
+  template <ExecutionSpace Exec>
+    requires ReachableFrom<Space, Exec> && ReachableFrom<KeyViewType, Exec>
+  void create_permute_vector(Exec const& exec) {
+    rebin_as("unfray::BinSort::create_permute_vector", exec, keys_, range_begin, range_end, bin_op);
+  }
+
+  void create_permute_vector() {
+    on_default_instance([&](exec_space const& exec) { create_permute_vector(exec); });
+  }
+
+  /// Bins other keys, or by another operator. It allocates only for more keys or more bins than ever before.
+  template <ExecutionSpace Exec>
+    requires ReachableFrom<Space, Exec> && ReachableFrom<KeyViewType, Exec>
+  void rebin(Exec const& exec, const_key_view_type keys, std::int64_t begin, std::int64_t end, BinSortOp op) {
+    rebin_as("unfray::BinSort::rebin", exec, keys, begin, end, op);
+    bin_op = op;
+  }
+
+  /// Reorders rows [begin, end) of `values` as the keys were binned.
+  template <ExecutionSpace Exec, ValuesFor<Exec> Values>
+    requires ReachableFrom<Space, Exec>
+  void sort(Exec const& exec, Values const& values, std::int64_t begin, std::int64_t end) const {
+    constexpr char const* name = "unfray::BinSort::sort";
+    detail::Region const region(name);
+    if (values.extent(0) == 0) return;
+    require_range(name, "values", begin, end, values.extent(0));
+    if (end - begin != range_end - range_begin) {
+      detail::fail(name, {"there must be one value for each binned key, but there are ", end - begin,
+                          " values for a range of ", range_end - range_begin});
+    }
+    require_binned(name);
+    using detail::sorting::Rows;
+    detail::sorting::require_matching(name, "the permute vector", Rows::of(sort_order),
+                                      {Rows::of(values).part(begin, end)});
+    // A buffer of its own lets several instances reorder their arrays at once.
+    detail::sorting::Workspace<typename Exec::memory_space> workspace;
+    detail::sorting::permute(detail::sorting::Call<Exec>{name, exec, workspace},
+                             {detail::sorting::AnyColumn::of(sort_order), end - begin, begin, begin - range_begin},
+                             values);
+  }
+
+  template <ExecutionSpace Exec, ValuesFor<Exec> Values>
+  void sort(Exec const& exec, Values const& values) const {
+    sort(exec, values, 0, values.extent(0));
+  }
+
+  template <ValuesFor<exec_space> Values>
+  void sort(Values const& values, std::int64_t begin, std::int64_t end) const {
+    on_default_instance([&](exec_space const& exec) { sort(exec, values, begin, end); });
+  }
+
+  template <ValuesFor<exec_space> Values>
+  void sort(Values const& values) const {
+    sort(values, 0, values.extent(0));
+  }
+
+  KOKKOS_FUNCTION offset_type get_permute_vector() const { return sort_order; }
+  KOKKOS_FUNCTION offset_type get_bin_offsets() const { return bin_offsets; }
+  KOKKOS_FUNCTION bin_count_type get_bin_count() const { return bin_count_const; }
+
+  /// How many keys lay outside the operator's range, or were NaN, when they were last binned.
+  std::int64_t clamped_count() const { return clamped_; }
+
+  /// One list for each bin, of positions in arrays that `sort` has reordered.
+  OffsetLists<memory_space> lists() const {
+    require_binned("unfray::BinSort::lists");
+    return OffsetLists<memory_space>(front(positions_, bin_offsets.extent(0) + 1));
+  }
+
+ private:
+  /// A call that names no instance cannot know which one wrote its input, or which will read its output.
+  template <class Function>
+  static void on_default_instance(Function const& function) {
+    exec_space const exec;
+    Kokkos::fence("unfray::sort::before_default_instance");
+    function(exec);
+    exec.fence("unfray::sort::after_default_instance");
+  }
+
+  template <class View>
+  static View front(View const& view, std::size_t size) {
+    return Kokkos::subview(view, Kokkos::pair<std::size_t, std::size_t>(0, size));
+  }
+
+  static void require_range(char const* call, char const* name, std::int64_t begin, std::int64_t end,
+                            std::size_t size) {
+    if (begin >= 0 && begin <= end && static_cast<std::size_t>(end) <= size) return;
+    detail::fail(call, {"the range must lie within the ", size, " ", name, ", but is [", begin, ", ", end, ")"});
+  }
+
+  void require_binned(char const* call) const {
+    if (!is_binned_) detail::fail(call, {"the keys must be binned first, by create_permute_vector or rebin"});
+  }
+
+  template <class Exec>
+  void take_keys(char const* call, Exec const& exec, const_key_view_type keys, std::int64_t begin, std::int64_t end,
+                 int bins) {
+    require_range(call, "keys", begin, end, keys.extent(0));
+    if (end > INT_MAX || static_cast<std::uint64_t>(end) > std::numeric_limits<size_type>::max()) {
+      detail::fail(call, {"the keys must end below 2^31, and within the size type, but they end at ", end});
+    }
+    if (bins < 1) detail::fail(call, {"the operator must have at least one bin, but has ", bins});
+    is_binned_ = false;
+    detail::reserve(call, "unfray::sort::bin_order", exec, order_, end - begin);
+    detail::reserve(call, "unfray::sort::bin_offsets", exec, offsets_, bins);
+    detail::reserve(call, "unfray::sort::bin_counts", exec, counts_, bins);
+    detail::reserve(call, "unfray::sort::bin_positions", exec, positions_, std::int64_t{bins} + 1);
+    keys_ = keys;
+    range_begin = static_cast<int>(begin);
+    range_end = static_cast<int>(end);
+    sort_order = front(order_, end - begin);
+    bin_offsets = front(offsets_, bins);
+    bin_count_atomic = front(counts_, bins);
+    bin_count_const = front(counts_, bins);
+  }
+
+  template <class Exec>
+  void rebin_as(char const* name, Exec const& exec, const_key_view_type keys, std::int64_t begin, std::int64_t end,
+                BinSortOp const& op) {
+    namespace sorting = detail::sorting;
+    detail::Region const region(name);
+    int const bins = op.max_bins();
+    take_keys(name, exec, keys, begin, end, bins);
+    sorting::BinnedKeys<const_key_view_type, BinSortOp> const binned{keys, op, range_begin, range_end - range_begin};
+    sorting::BinTables<size_type> const tables{order_.data(), offsets_.data(), counts_.data(), positions_.data(), bins};
+    clamped_ =
+        sorting::bin_keys(sorting::Call<Exec, memory_space>{name, exec, workspace_}, binned, tables, sort_within_bins);
+    is_binned_ = true;
+  }
+
+  const_key_view_type keys_;
+  /// The storage of the public Views, which may be shorter.
+  offset_type order_;
+  offset_type offsets_;
+  Kokkos::View<int*, Space> counts_;
+  Kokkos::View<std::int64_t*, memory_space> positions_;
+  detail::sorting::Workspace<memory_space> workspace_;
+  std::int64_t clamped_ = 0;
+  bool is_binned_ = false;
+};
+
+}  // namespace unfray

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <unfray/core/launch.hpp>
+#include <unfray/core/tuning/sort.hpp>
+#include <unfray/sort/level_kernels.hpp>
+#include <unfray/sort/workspace.hpp>
+
+namespace unfray::detail::sorting {
+
+/// Sorts segments of records in place. While segments are large, many teams bin them, one level at a time. Each
+/// of the rest goes to one team.
+template <class Exec, class Job>
+class Engine {
+ public:
+  /// Takes all the memory that it can need for segments which, leaving out those that fit a tile, hold `keys` keys.
+  template <class Call>
+  Engine(Call const& call, Job const& job, std::int64_t keys) : exec_(call.exec), shared_{job, {}, true, {}, {}, {}} {
+    if (keys == 0) return;
+    std::int64_t const share = divide_up(keys, Tuning::chunks(exec_.concurrency()));
+    team_limit_ = std::clamp<std::int64_t>(share, Tuning::tile, Tuning::tile * Tuning::team_tiles);
+    Level& level = shared_.level;
+    level.chunk_size = std::clamp<std::int64_t>(share, Tuning::min_chunk, 1 << 30);
+    std::int64_t const most_large = keys / team_limit_;
+    std::int64_t const most_chunks = keys / level.chunk_size + most_large;
+    int const most_bins = 1 << bin_bits_for(keys);
+
+    call.workspace.spare.divide(call.name, exec_, [&](Arena& arena) {
+      using Bits = typename Job::Bits;
+      int const width = job.home.values.width;
+      shared_.job.spare.keys = Column<Bits>::at(arena.take<Bits>(keys));
+      shared_.job.spare.values = {static_cast<char*>(arena.take_bytes(keys, width)), width, width};
+      level.large = arena.take<Segment>(most_large);
+      level.first_chunks = arena.take<std::int64_t>(most_large + 1);
+      level.counts = arena.take<std::int64_t>(most_chunks * most_bins);
+      level.bins = arena.take<Segment>(most_large * most_bins);
+      shared_.surveys = arena.take<Survey<typename Job::Code>>(most_chunks);
+      shared_.plans = arena.take<Plan<typename Job::Code>>(most_large);
+      shared_.tables = arena.take<std::uint32_t>(most_large << Tuning::cell_bits);
+    });
+  }
+
+  void sort(Segments segments) {
+    if (segments.data == nullptr && segments.only.size <= team_limit_) return finish(segments, segments.only.size);
+    Level& level = shared_.level;
+    for (shared_.is_first = true;; shared_.is_first = false) {
+      auto const totals = scan_indices<SegmentTotals>("unfray::sort::select", exec_, segments.count,
+                                                      SelectLarge{segments, team_limit_, level});
+      finish(segments, totals.keys_in_small);
+      if (totals.large == 0) return;
+      level.large_count = totals.large;
+      level.bin_bits = bin_bits_for(totals.greatest);
+      segments = {level.bins, totals.large << level.bin_bits};
+
+      launch("unfray::sort::survey", totals.chunks, SurveyChunks<Job, Tuning>{shared_});
+      launch("unfray::sort::plan", totals.large, PlanSegments<Job, Tuning>{shared_});
+      launch("unfray::sort::count", totals.chunks, CountChunks<Job, Tuning>{shared_});
+      for_each_index("unfray::sort::sum", exec_, segments.count, SumChunks{level});
+      launch("unfray::sort::place", totals.large, PlaceBins{level});
+      launch("unfray::sort::scatter", totals.chunks, MoveChunks<Job, Tuning>{shared_});
+    }
+  }
+
+ private:
+  using Tuning = SortTuning<hardware_of<Exec>>;
+
+  void finish(Segments const& segments, std::int64_t keys) const {
+    if (keys == 0) return;
+    std::int64_t const tiles = std::max(keys / Tuning::keys_per_team, Tuning::chunks(exec_.concurrency()));
+    std::int64_t const per_tile = divide_up(segments.count, tiles);
+    launch("unfray::sort::finish", divide_up(segments.count, per_tile),
+           FinishSegments<Job, Tuning>{shared_.job, segments, team_limit_, per_tile});
+  }
+
+  static int bin_bits_for(std::int64_t keys) {
+    auto const bins = std::clamp<std::int64_t>(divide_up(keys, Tuning::bin_size), Tuning::min_bins, Tuning::max_bins);
+    return static_cast<int>(std::bit_width(static_cast<unsigned>(bins - 1)));
+  }
+
+  template <class Functor>
+  void launch(char const* label, std::int64_t tiles, Functor const& functor) const {
+    for_each_tile<Tuning::team_size>(label, exec_, tiles, functor);
+  }
+
+  Exec const& exec_;
+  LevelJob<Job> shared_;
+  std::int64_t team_limit_ = Tuning::tile;
+};
+
+}  // namespace unfray::detail::sorting

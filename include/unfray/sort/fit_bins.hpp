@@ -1,0 +1,133 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/sort/bin_map.hpp>
+#include <unfray/sort/words_wide.hpp>
+
+namespace unfray::detail::sorting {
+
+/// Where sample number `index` lies: at a scrambled place in its own stretch, so that no period in the keys aliases it.
+KOKKOS_INLINE_FUNCTION std::int64_t sample_position(int index, std::int64_t stretch) {
+  std::uint32_t scrambled = static_cast<std::uint32_t>(index) * 0x9e3779b9U;
+  scrambled = (scrambled ^ (scrambled >> 15)) * 0x85ebca6bU;
+  return index * stretch + (Kokkos::min(stretch, std::int64_t{INT32_MAX}) * scrambled >> 32);
+}
+
+template <class Tuning>
+KOKKOS_FUNCTION int sample_size(std::int64_t keys) {
+  return static_cast<int>(Kokkos::clamp<std::int64_t>(keys / 128, 128, +Tuning::sample));
+}
+
+/// Fits bins to a sample, so that they fill about equally. A bad sample costs time and nothing else.
+template <class Code, class Tuning>
+class BinFitter {
+ public:
+  template <class Team, class Bits, bool Stable>
+  KOKKOS_FUNCTION void draw_sample(Team const& team, Codec<Bits, Stable> const codec, Column<Bits> const keys,
+                                   std::int64_t key_count) {
+    int const size = sample_size<Tuning>(key_count);
+    std::int64_t const stretch = key_count / size;
+    for (int index = team.rank(); index < size; index += team.size()) {
+      sample_[index] = codec.encode(keys.load(sample_position(index, stretch)));
+    }
+    if (team.rank() == 0) size_ = size;
+    team.barrier();
+  }
+
+  /// `table` has room for 2^cell_bits entries.
+  template <class Team>
+  KOKKOS_FUNCTION BinMap<Code> fit(Team const& team, int bins, std::uint32_t* table) {
+    int cell_bits = Kokkos::min(+Tuning::cell_bits, sorting::bit_width(size_));
+    BinMap<Code> map;
+    int fullest = count_cells(team, map, cell_bits);
+    if (fullest > size_ / 8) {
+      BinMap<Code> warped;
+      warped.is_logarithmic = true;
+      warped.centre = rough_median(team);
+      int const plain_cost = crowding(team, cell_bits);
+      int const warped_fullest = count_cells(team, warped, cell_bits);
+      if (crowding(team, cell_bits) < plain_cost / 2) {
+        map = warped;
+        fullest = warped_fullest;
+      }
+    }
+    // Cells with few samples each would give bins of uneven size.
+    while (cell_bits > 4 && fullest < Kokkos::min(size_ / 8, 128)) {
+      --cell_bits;
+      fullest *= 2;
+    }
+    fullest = count_cells(team, map, cell_bits);
+
+    // Even bins are quicker to compute, and will do if the fullest is not far above the mean.
+    auto const even = BinMap<Code>::even({map.low, map.low + map.span}, bins);
+    int const even_bins = static_cast<int>(even.span >> even.down) + 1;
+    bool const is_even = (std::int64_t{fullest} << cell_bits) < 3 * size_ / 2 && even_bins > bins * 7 / 8;
+    if (!map.is_logarithmic && is_even) return even;
+    if (!map.is_logarithmic && map.span < static_cast<Code>(bins - 2)) {
+      // Each code gets a bin, and so do the codes below and above the sample.
+      Code const high = map.low + map.span;
+      return BinMap<Code>::even({map.low - (map.low > 0 ? 1 : 0), high + (high < ~Code{0} ? 1 : 0)}, bins);
+    }
+    write_table(team, bins, cell_bits, table);
+    map.table = table;
+    return map;
+  }
+
+ private:
+  /// Sets the map's range to the sample's, and gives the count of the fullest cell.
+  template <class Team>
+  KOKKOS_FUNCTION int count_cells(Team const& team, BinMap<Code>& map, int cell_bits) {
+    auto const code_at = [&](int index) { return map.is_logarithmic ? map.warp(sample_[index]) : sample_[index]; };
+    auto bounds = Bounds<Code>::none();
+    for (int index = team.rank(); index < size_; index += team.size()) bounds.include(code_at(index));
+    map.cut_into_cells(bounds.joined(team), cell_bits);
+    clear_counts(team, cells_, (1 << cell_bits) + 1);
+    int fullest = 0;
+    for (int index = team.rank(); index < size_; index += team.size()) {
+      fullest = Kokkos::max(fullest, count_one(team, cells_[map.place(code_at(index)) >> map.fraction_bits]) + 1);
+    }
+    team.barrier();
+    return team_max(team, fullest);
+  }
+
+  /// The pairs of samples that share a cell.
+  template <class Team>
+  KOKKOS_FUNCTION int crowding(Team const& team, int cell_bits) const {
+    int pairs = 0;
+    for (int cell = team.rank(); cell < 1 << cell_bits; cell += team.size()) pairs += cells_[cell] * cells_[cell];
+    team.reduce(Kokkos::Sum<int>(pairs));
+    return pairs;
+  }
+
+  /// The median of a few samples, from all along the keys.
+  template <class Team>
+  KOKKOS_FUNCTION Code rough_median(Team const& team) {
+    for (int index = team.rank(); index < few; index += team.size()) few_[index] = sample_[index * (size_ / few)];
+    team.barrier();
+    Code median = 0;
+    for (int index = team.rank(); index < few; index += team.size()) {
+      if (count_preceding(few_, 0, few, index) == few / 2) median = few_[index];
+    }
+    team.reduce(Kokkos::Max<Code>(median));
+    return median;
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void write_table(Team const& team, int bins, int cell_bits, std::uint32_t* table) {
+    scan_in_place(team, cells_, (1 << cell_bits) + 1);
+    auto const parts = static_cast<std::uint32_t>(bins * BinMap<Code>::parts_of_bin - 1);
+    auto const parts_before = [&](int cell) { return cells_[cell] * parts / size_; };
+    for (int cell = team.rank(); cell < 1 << cell_bits; cell += team.size()) {
+      table[cell] = parts_before(cell) << 16 | (parts_before(cell + 1) - parts_before(cell));
+    }
+  }
+
+  static constexpr int few = 31;
+  Code sample_[Tuning::sample];
+  Code few_[few];
+  int cells_[(1 << Tuning::cell_bits) + 1];
+  int size_;
+};
+
+}  // namespace unfray::detail::sorting

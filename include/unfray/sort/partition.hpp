@@ -1,0 +1,141 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+#include <unfray/core/lanes.hpp>
+#include <unfray/core/prefetch.hpp>
+#include <unfray/sort/bin_map.hpp>
+#include <unfray/sort/words_wide.hpp>
+
+// The steps by which a team bins a stretch of fewer than 2^31 records, a batch at a time.
+namespace unfray::detail::sorting {
+
+template <class Team, class Bits, bool Stable>
+KOKKOS_FUNCTION Bounds<CodeFor<Bits>> find_bounds(Team const& team, Codec<Bits, Stable> const codec,
+                                                  Column<Bits> const keys, int size) {
+  auto bounds = Bounds<CodeFor<Bits>>::none();
+  for (int index = team.rank(); index < size; index += team.size()) bounds.include(codec.encode(keys.load(index)));
+  return bounds.joined(team);
+}
+
+/// Holds a batch's bins. It is all that counting needs, and all that a team of one needs to scatter.
+template <class Job, class Tuning>
+class SoloPartition {
+ public:
+  using Map = BinMap<typename Job::Code>;
+  using Keys = Column<typename Job::Bits>;
+  using Side = typename Job::Side;
+
+  KOKKOS_FUNCTION void count(SoloTeam const& team, Job const& job, Map const& map, Keys const keys, int size,
+                             int* counts) {
+    for (int first = 0; first < size; first += Tuning::batch) {
+      int const batch = find_batch_bins(team, job, map, keys.from(first), size - first);
+      UNFRAY_UNROLL(8)
+      for (int index = 0; index < batch; ++index) ++counts[bins_[index]];
+    }
+  }
+
+  /// Appends each record to its bin, at that bin's cursor.
+  KOKKOS_FUNCTION void scatter(SoloTeam const& team, Job const& job, Map const& map, Side const to, Side const from,
+                               int size, std::int64_t* cursors, int /*bins*/) {
+    for (int first = 0; first < size; first += Tuning::batch) {
+      Side const source = from.from(first);
+      int const batch = find_batch_bins(team, job, map, source.keys, size - first);
+      UNFRAY_UNROLL(8)
+      for (int index = 0; index < batch; ++index) {
+        std::int64_t const position = cursors[bins_[index]]++;
+        to.copy(position, source, index);
+        // There are too many streams for the processor to follow by itself.
+        prefetch(to.keys.from(position).data, cache_line_bytes);
+        if constexpr (Job::stable) prefetch(to.values.address(position), cache_line_bytes);
+      }
+    }
+  }
+
+ private:
+  [[gnu::noinline]] KOKKOS_FUNCTION int find_batch_bins(SoloTeam const& team, Job const& job, Map const& map,
+                                                        Keys const keys, int left) {
+    constexpr int bytes = Tuning::batch * sizeof(typename Job::Bits);
+    for (int ahead = 0; ahead < bytes; ahead += cache_line_bytes) prefetch(keys.data, 4096 + ahead);
+    int const batch = Kokkos::min(left, +Tuning::batch);
+    find_bins(team, Map(map), decltype(job.codec)(job.codec), keys, batch, bins_);
+    return batch;
+  }
+
+  alignas(cache_line_bytes) std::uint32_t bins_[Tuning::batch];
+};
+
+/// Orders each batch by bin in scratch, so that neighbouring threads write neighbouring records.
+template <class Job, class Tuning>
+class WidePartition {
+ public:
+  using Map = BinMap<typename Job::Code>;
+  using Keys = Column<typename Job::Bits>;
+  using Side = typename Job::Side;
+
+  template <class Team>
+  KOKKOS_FUNCTION void count(Team const& team, Job const& job, Map const map, Keys const keys, int size, int* counts) {
+    for (int first = 0; first < size; first += Tuning::batch) {
+      count_batch(team, job, map, keys.from(first), Kokkos::min(size - first, +Tuning::batch), counts);
+    }
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void scatter(Team const& team, Job const& job, Map const map, Side const to, Side const from,
+                               int size, std::int64_t* cursors, int bins) {
+    for (int first = 0; first < size; first += Tuning::batch) {
+      Side const source = from.from(first);
+      int const batch = Kokkos::min(size - first, +Tuning::batch);
+      clear_counts(team, starts_, bins + 1);
+      count_batch(team, job, map, source.keys, batch, starts_);
+      scan_in_place(team, starts_, bins + 1);
+      // For the while of this batch, a cursor is where the batch's first word would go if it were in that bin.
+      for (int bin = team.rank(); bin < bins; bin += team.size()) {
+        cursors[bin] -= starts_[bin];
+        ends_[bin] = starts_[bin];
+      }
+      order_batch(team, batch, bins);
+      for (int index = team.rank(); index < batch; index += team.size()) {
+        std::uint32_t const word = words_.output()[index];
+        to.copy(cursors[word / Tuning::batch] + index, source, word % Tuning::batch);
+      }
+      team.barrier();
+      for (int bin = team.rank(); bin < bins; bin += team.size()) cursors[bin] += starts_[bin + 1];
+    }
+    team.barrier();
+  }
+
+ private:
+  template <class Team>
+  KOKKOS_FUNCTION void count_batch(Team const& team, Job const& job, Map const& map, Keys const keys, int batch,
+                                   int* counts) {
+    std::uint32_t* const bins = words_.input();
+    find_bins(team, map, job.codec, keys, batch, bins);
+    for (int index = team.rank(); index < batch; index += team.size()) count_one(team, counts[bins[index]]);
+  }
+
+  /// Leaves words that hold a bin above an index, ordered by bin. Keys alone may take any order within a bin, since
+  /// the bin is sorted later and equal codes mean equal bits.
+  template <class Team>
+  KOKKOS_FUNCTION void order_batch(Team const& team, int batch, int bins) {
+    std::uint32_t* const input = words_.input();
+    team.barrier();
+    for (int index = team.rank(); index < batch; index += team.size()) {
+      std::uint32_t const bin = input[index];
+      (Job::stable ? input[index] : words_.output()[count_one(team, ends_[bin])]) = bin * Tuning::batch + index;
+    }
+    team.barrier();
+    if constexpr (Job::stable) words_.sort(team, batch, {0, static_cast<std::uint32_t>(bins * Tuning::batch - 1)}, {});
+  }
+
+  static_assert(Tuning::batch <= Tuning::tile && Tuning::team_bins <= Tuning::max_bins);
+  WideWordSort<std::uint32_t, Tuning> words_;
+  int starts_[Tuning::max_bins + 1];
+  int ends_[Tuning::max_bins];
+};
+
+template <class Job, class Tuning>
+using Partition = std::conditional_t<Tuning::team_size == 1, SoloPartition<Job, Tuning>, WidePartition<Job, Tuning>>;
+
+}  // namespace unfray::detail::sorting

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+#include <unfray/core/balance.hpp>
+#include <unfray/core/launch.hpp>
+#include <unfray/sort/records.hpp>
+#include <unfray/sort/rows.hpp>
+#include <unfray/sort/workspace.hpp>
+
+namespace unfray::detail::sorting {
+
+/// Row `first + i` of a View becomes what row `origin + order[i]` was, for each i below `size`.
+struct Permutation {
+  AnyColumn order;
+  std::int64_t size;
+  std::int64_t first = 0;
+  std::int64_t origin = 0;
+};
+
+/// Gathers rows into a buffer in their new order, or copies them back. Counts and strides are in Words.
+template <class Word, class Tuning>
+struct MoveRows {
+  Aliased<Word>* data;
+  Aliased<Word>* buffer;
+  Permutation permutation;
+  std::int64_t row_stride;
+  std::int64_t run;
+  Rows::Axis repeats;
+  std::int64_t rows_per_tile;
+  bool gathers;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team) const {
+    Range const mine = tile_range(team.tile(), rows_per_tile, permutation.size);
+    for (std::int64_t repeat = 0; repeat < repeats.extent; ++repeat) {
+      Aliased<Word>* const rows = data + repeat * repeats.stride;
+      Aliased<Word>* const packed = buffer + repeat * permutation.size * run;
+      if (run == 1) {
+        move(team, *this, rows, packed, mine, std::integral_constant<int, 1>{});
+      } else {
+        move(team, *this, rows, packed, mine, run);
+      }
+    }
+  }
+
+  template <class Team, class Run>
+  KOKKOS_FUNCTION static void move(Team const& team, MoveRows const self, Aliased<Word>* rows, Aliased<Word>* packed,
+                                   Range mine, Run words_in_run) {
+    std::int64_t words = 1;
+    if constexpr (std::is_integral_v<Run>) words = words_in_run;
+    // Neighbouring threads share a long run.
+    int lane_bits = 0;
+    while ((2 << lane_bits) <= team.size() && (1 << lane_bits) < words) ++lane_bits;
+    auto const for_each_word = [&](auto const& each) {
+      for (std::int64_t row = mine.first + (team.rank() >> lane_bits); row < mine.last;
+           row += team.size() >> lane_bits) {
+        for (std::int64_t word = team.rank() & ((1 << lane_bits) - 1); word < words; word += 1 << lane_bits)
+          each(row, word);
+      }
+    };
+    Permutation const& moves = self.permutation;
+    if (self.gathers) {
+      for_each_word([&](std::int64_t row, std::int64_t word) {
+        std::int64_t const source = moves.origin + static_cast<std::int64_t>(moves.order.load(row));
+        packed[row * words + word].bits = rows[source * self.row_stride + word].bits;
+      });
+    } else {
+      for_each_word([&](std::int64_t row, std::int64_t word) {
+        rows[(moves.first + row) * self.row_stride + word].bits = packed[row * words + word].bits;
+      });
+    }
+  }
+};
+
+/// Room for `size` rows of the widest of the Views, as far as one launch moves them.
+template <class Call>
+void* permutation_buffer(Call const& call, std::int64_t size, std::initializer_list<Rows> views) {
+  std::int64_t row_bytes = 0;
+  for (Rows const& view : views) row_bytes = std::max(row_bytes, view.run * view.axes[0].extent);
+  void* buffer = nullptr;
+  call.workspace.spare.divide(call.name, call.exec, [&](Arena& arena) { buffer = arena.take_bytes(size, row_bytes); });
+  return buffer;
+}
+
+template <class Word, class Exec>
+void permute_rows(Exec const& exec, Permutation const& permutation, Rows const& view, void* buffer) {
+  using Tuning = CoreTuning<hardware_of<Exec>>;
+  constexpr std::int64_t bytes = sizeof(Word);
+  if (view.run == 0 || permutation.size == 0) return;
+  MoveRows<Word, Tuning> move{nullptr,
+                              static_cast<Aliased<Word>*>(buffer),
+                              permutation,
+                              view.rows.stride / bytes,
+                              view.run / bytes,
+                              {view.axes[0].extent, view.axes[0].stride / bytes},
+                              divide_up(Tuning::items_per_tile, view.run / bytes),
+                              true};
+  // Only a strided View of rank three or more has further axes. Each of their slices is moved on its own.
+  std::int64_t const slices = view.row_bytes() / (view.run * view.axes[0].extent);
+  for (std::int64_t slice = 0; slice < slices; ++slice) {
+    char* data = view.data;
+    std::int64_t rest = slice;
+    for (int axis = 1; rest > 0; rest /= view.axes[axis++].extent)
+      data += rest % view.axes[axis].extent * view.axes[axis].stride;
+    move.data = reinterpret_cast<Aliased<Word>*>(data);
+    for (bool const gathers : {true, false}) {
+      move.gathers = gathers;
+      for_each_tile<Tuning::team_size>(gathers ? "unfray::sort::gather" : "unfray::sort::copy_back", exec,
+                                       divide_up(permutation.size, move.rows_per_tile), move);
+    }
+  }
+}
+
+/// Reorders the Views one after another, through one buffer.
+template <class Call, class... Views>
+void permute(Call const& call, Permutation const& permutation, Views const&... views) {
+  [[maybe_unused]] void* const buffer = permutation_buffer(call, permutation.size, {Rows::of(views)...});
+  (permute_rows<UnsignedOfSize<alignof(typename Views::value_type)>>(call.exec, permutation, Rows::of(views), buffer),
+   ...);
+}
+
+}  // namespace unfray::detail::sorting

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/sort/partition.hpp>
+#include <unfray/sort/tile_sort.hpp>
+
+namespace unfray::detail::sorting {
+
+/// One team sorts a segment of up to team_tiles tiles. It bins what is too large for a tile, over its exact range,
+/// so that every round gains some bits of the code.
+template <class Job, class Tuning>
+class TeamSort {
+ public:
+  template <class Team>
+  KOKKOS_FUNCTION void sort(Team const& team, Job const& job, Segment const& whole) {
+    // Every thread keeps the same copy of these.
+    int pending = 0;
+    int bin = 0;
+    int bins = 0;
+    Part binned{};
+    for (Part part{0, static_cast<int>(whole.size), whole.in_spare};;) {
+      if (part.size > Tuning::tile && bin < bins) {
+        team.barrier();
+        if (team.rank() == 0) pending_[pending] = part;
+        ++pending;
+      } else if (part.size > Tuning::tile) {
+        binned = part;
+        bin = 0;
+        bins = split(team, job, part.of(whole));
+      } else if (part.size > 0) {
+        tile_.sort(team, job, part.of(whole));
+      }
+
+      team.barrier();
+      if (bin < bins) {
+        int const first = starts_[bin++];
+        while (bin < bins && starts_[bin + 1] - first <= Tuning::joint_bin_size) ++bin;
+        part = {binned.first + first, starts_[bin] - first, !binned.in_spare};
+      } else if (pending > 0) {
+        part = pending_[--pending];
+      } else {
+        return;
+      }
+    }
+  }
+
+ private:
+  struct Part {
+    int first;
+    int size;
+    bool in_spare;
+
+    KOKKOS_FUNCTION Segment of(Segment const& whole) const {
+      return {whole.first + first, whole.first_spare + first, size, in_spare};
+    }
+  };
+
+  struct Splitting {
+    Partition<Job, Tuning> partition;
+    std::int64_t cursors[Tuning::team_bins];
+  };
+
+  /// Bins a segment into the other side, and gives the number of bins: none if its keys are all equal.
+  template <class Team>
+  KOKKOS_FUNCTION int split(Team const& team, Job const& job, Segment const& segment) {
+    auto const from = job.source(segment);
+    int const size = static_cast<int>(segment.size);
+    auto const bounds = find_bounds(team, job.codec, from.keys, size);
+    if (bounds.span() == 0) {
+      if (segment.in_spare) copy_records(team, job.destination(segment), from, size);
+      return 0;
+    }
+    int const wanted = Kokkos::clamp(size / (Tuning::bin_size / 4), +Tuning::min_bins, +Tuning::team_bins);
+    auto const map = BinMap<typename Job::Code>::even(bounds, wanted);
+    int const bins = static_cast<int>(map.shifted_offset(bounds.high)) + 1;
+
+    clear_counts(team, starts_, bins + 1);
+    splitting_.partition.count(team, job, map, from.keys, size, starts_);
+    scan_in_place(team, starts_, bins + 1);
+    for (int bin = team.rank(); bin < bins; bin += team.size()) splitting_.cursors[bin] = starts_[bin];
+    splitting_.partition.scatter(team, job, map, job.other_side(segment), from, size, splitting_.cursors, bins);
+    return bins;
+  }
+
+  union {
+    TileSort<Job, Tuning> tile_;
+    Splitting splitting_;
+  };
+  int starts_[Tuning::team_bins + 1];
+  Part pending_[Tuning::team_tiles];
+};
+
+}  // namespace unfray::detail::sorting

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+#include <unfray/sort/codec.hpp>
+#include <unfray/sort/words_solo.hpp>
+
+namespace unfray::detail::sorting {
+
+/// Replaces each of `counts` by the sum of those before it, between two barriers.
+template <class Team, class Count>
+KOKKOS_FUNCTION void scan_in_place(Team const& team, Count* counts, int size) {
+  int const share = (size + team.size() - 1) / team.size();
+  int const first = Kokkos::min(team.rank() * share, size);
+  int const last = Kokkos::min(first + share, size);
+  team.barrier();
+  Count before = 0;
+  if constexpr (Team::max_size > 1) {
+    for (int index = first; index < last; ++index) before += counts[index];
+    before = team.scan(before).before;
+  }
+  for (int index = first; index < last; ++index) {
+    Count const count = counts[index];
+    counts[index] = before;
+    before += count;
+  }
+  team.barrier();
+}
+
+template <class Team, class Count>
+KOKKOS_FUNCTION void clear_counts(Team const& team, Count* counts, int size) {
+  team.barrier();
+  for (int index = team.rank(); index < size; index += team.size()) counts[index] = 0;
+  team.barrier();
+}
+
+/// Adds one to a counter that the team shares, and gives its former value.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int count_one(Team const& /*team*/, int& counter) {
+  if constexpr (Team::max_size == 1) {
+    return counter++;
+  } else {
+    return Kokkos::atomic_fetch_add(&counter, 1);
+  }
+}
+
+template <class Team>
+KOKKOS_FUNCTION int team_max(Team const& team, int value) {
+  team.reduce(Kokkos::Max<int>(value));
+  return value;
+}
+
+/// How many of codes[first, last) go before codes[index] in a stable sort.
+template <class Code>
+KOKKOS_FORCEINLINE_FUNCTION int count_preceding(Code const* codes, int first, int last, int index) {
+  Code const code = codes[index];
+  int count = 0;
+  for (int other = first; other < last; ++other) {
+    count += static_cast<int>(codes[other] < code) | static_cast<int>((codes[other] == code) & (other < index));
+  }
+  return count;
+}
+
+/// A team sorts unsigned words in scratch. Atomics group the words by slot, in any order, and each word then counts
+/// those in its slot that precede it. A tile with a crowded slot goes through a sorting network instead.
+template <class Word, class Tuning>
+class WideWordSort {
+ public:
+  KOKKOS_FUNCTION Word* input() { return input_; }
+  KOKKOS_FUNCTION Word* output() { return output_; }
+
+  /// Begins and ends with a barrier.
+  template <class Team>
+  KOKKOS_FUNCTION void sort(Team const& team, int size, Bounds<Word> bounds, Upcoming /*upcoming*/) {
+    int const shift = shift_below(bounds.span(), Kokkos::min(size + 2, +Tuning::slots));
+    int const slot_count = static_cast<int>(bounds.span() >> shift) + 1;
+    auto const slot_of = [&](Word word) { return static_cast<int>((word - bounds.low) >> shift); };
+
+    clear_counts(team, slots_, slot_count);
+    int most = 0;
+    for (int index = team.rank(); index < size; index += team.size()) {
+      output_[index] = input_[index];
+      most = Kokkos::max(most, count_one(team, slots_[slot_of(input_[index])]));
+    }
+    if (shift > 0 && team_max(team, most) >= Tuning::crowd) return sort_by_network(team, size);
+
+    scan_in_place(team, slots_, slot_count);
+    for (int index = team.rank(); index < size; index += team.size()) {
+      input_[count_one(team, slots_[slot_of(output_[index])])] = output_[index];
+    }
+    team.barrier();
+    for (int index = team.rank(); index < size; index += team.size()) {
+      int const slot = slot_of(input_[index]);
+      int const first = slot == 0 ? 0 : slots_[slot - 1];
+      output_[shift == 0 ? index : first + count_preceding(input_, first, slots_[slot], index)] = input_[index];
+    }
+    team.barrier();
+  }
+
+ private:
+  /// A bitonic network whose exchanges all point one way, so that those beyond `size` can be left out.
+  template <class Team>
+  KOKKOS_FUNCTION void sort_by_network(Team const& team, int size) {
+    for (int half = 1; half < size; half *= 2) {
+      for (int gap = half; gap > 0; gap /= 2) {
+        team.barrier();
+        for (int pair = team.rank();; pair += team.size()) {
+          int const low = 2 * pair - (pair & (gap - 1));
+          int const high = gap == half ? low ^ (2 * half - 1) : low + gap;
+          if (low >= size) break;
+          if (high < size && output_[high] < output_[low]) Kokkos::kokkos_swap(output_[low], output_[high]);
+        }
+      }
+    }
+    team.barrier();
+  }
+
+  Word input_[Tuning::tile];
+  Word output_[Tuning::tile];
+  int slots_[Tuning::slots];
+};
+
+template <class Word, class Tuning>
+using WordSort = std::conditional_t<Tuning::team_size == 1, SoloWordSort<Word, Tuning>, WideWordSort<Word, Tuning>>;
+
+}  // namespace unfray::detail::sorting

@@ -1,0 +1,48 @@
+#include <Kokkos_Sort.hpp>
+#include <sort/peers.hpp>
+#include <unfray/config.hpp>
+
+#if UNFRAY_HAS_KOKKOS_KERNELS
+#include <KokkosSparse_SortCrs.hpp>
+#endif
+
+namespace perf::sorts {
+
+void add_kokkos_sort_by_key(Case& job, Array<std::uint64_t> const& keys, Array<std::int64_t> const& values) {
+  job.peers.push_back({"Kokkos::sort_by_key", [=] { Kokkos::Experimental::sort_by_key(Exec{}, keys, values); }});
+}
+
+void add_kokkos_comparator_sort(Case& job, Array<double> const& keys) {
+  job.peers.push_back({"Kokkos::sort", [=] { Kokkos::sort(Exec{}, keys, IsLess{}); }, on_host ? 1.0 : 0.0});
+}
+
+void add_kokkos_bin_sort(Case& job, Array<double> const& keys, int bins, bool sort_within_bins, double target) {
+  auto const run = [=] {
+    using Op = Kokkos::BinOp1D<Array<double>>;
+    Kokkos::BinSort<Array<double>, Op> sorter(Exec{}, keys, Op(bins, 0, 1), sort_within_bins);
+    sorter.create_permute_vector(Exec{});
+    sorter.sort(Exec{}, keys);
+  };
+  job.peers.push_back({"Kokkos::BinSort", run, on_host ? target : 0});
+}
+
+void add_kokkos_cell_sort(Case& job, Positions const& positions, int cells_per_axis, double target) {
+  auto const run = [=] {
+    using Op = Kokkos::BinOp3D<Positions>;
+    int cells[3] = {cells_per_axis, cells_per_axis, cells_per_axis};
+    double const low[3] = {0, 0, 0};
+    double const high[3] = {1, 1, 1};
+    Kokkos::BinSort<Positions, Op>(Exec{}, positions, Op(cells, low, high)).create_permute_vector(Exec{});
+  };
+  job.peers.push_back({"Kokkos::BinSort", run, on_host ? target : 0});
+}
+
+void add_kokkos_kernels_sort([[maybe_unused]] Case& job, [[maybe_unused]] Input<std::uint32_t> const& columns,
+                             [[maybe_unused]] Array<std::int64_t> const& values) {
+#if UNFRAY_HAS_KOKKOS_KERNELS
+  job.peers.push_back({"KokkosSparse::sort_crs_matrix",
+                       [=] { KokkosSparse::sort_crs_matrix(Exec{}, columns.offsets, columns.keys, values); }, 1});
+#endif
+}
+
+}  // namespace perf::sorts
