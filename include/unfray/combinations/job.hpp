@@ -1,0 +1,132 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <unfray/combinations/arguments.hpp>
+#include <unfray/combinations/columns.hpp>
+#include <unfray/combinations/tiling.hpp>
+#include <unfray/core/tuning/combinations.hpp>
+
+// A walk hands a consumer every tuple of a set, in blocks, and keeps a State for each group of tuples: those of a list,
+// or those with one head. A block has one tuple in each of size() lanes. They are either the same tuple of several
+// lists, or (Block::one_list) neighbouring tuples of one. A consumer has the members of ConsumerDefaults, and:
+//
+//   visit(block, states)            takes the block's tuples into the lanes' states
+//   join(state, later)              takes one state into another
+//   finish(answer, state, finder)   writes a group's answer
+namespace unfray::detail::tuples {
+
+struct ConsumerDefaults {
+  using State = char;
+  static constexpr bool has_answers = true;
+  /// Whether the lanes of a block from one list have a state each. If not they share the first, and come in order.
+  static constexpr bool spreads = false;
+  /// Whether the cuts between tiles may change an answer, and so must not depend on the number of threads.
+  static constexpr bool rounds = false;
+  /// Whether it has is_settled(state), which says that no later tuple can change the answer.
+  static constexpr bool settles = false;
+  /// Whether it has a second walk, in which start(list, before) makes a state from that of the list's earlier tuples.
+  static constexpr bool resumes = false;
+
+  KOKKOS_FUNCTION static State identity() { return 0; }
+  KOKKOS_FUNCTION static void join(State& /*state*/, State const& /*later*/) {}
+};
+
+/// Where a tuple's elements are.
+template <int N>
+struct Place {
+  static constexpr int n = N;
+  Slots<std::int64_t, N> indices;
+  Slots<std::int64_t, N> positions;
+};
+
+template <class Set, class Indices>
+KOKKOS_FORCEINLINE_FUNCTION auto place_of(Indices const& indices, Lengths<typename Set::Pattern> const& starts) {
+  Place<Set::Pattern::fixed_n> place{};
+  for_each_constant(Upto<Set::Pattern::fixed_n>{}, [&](auto slot) {
+    constexpr int number = decltype(slot)::value;
+    place.indices[number] = indices[number];
+    place.positions[number] = starts[Set::source_of(number)] + indices[number];
+  });
+  return place;
+}
+
+/// What a tile knows of a group that it shares with other tiles.
+template <class State>
+struct Partial {
+  std::int64_t answer;  // -1 if there is no such group
+  std::int64_t list;
+  State state;
+};
+
+/// The group that began in an earlier tile, and the one that begins here and goes on.
+template <class State>
+struct SharedGroups {
+  Partial<State> continued;
+  Partial<State> unfinished;
+};
+
+template <class AllElements, class Numbers>
+struct StageOf;
+
+template <class AllElements, int... Store>
+struct StageOf<AllElements, std::integer_sequence<int, Store...>> {
+  static constexpr int bytes = (0 + ... + static_cast<int>(sizeof(ElementIn<Store, AllElements>)));
+  template <int Size>
+  using type = Bundle<Columns<ElementIn<Store, AllElements>, Size>...>;
+};
+
+/// All that the kernels of a walk know, and the sizes that follow from its types.
+template <Hardware hardware, bool ByHead, class SetType, class AllElements, class ConsumerType>
+struct Job {
+  using Tuning = CombinationsTuning<hardware>;
+  using Set = SetType;
+  using Pattern = typename Set::Pattern;
+  using Consumer = ConsumerType;
+  using State = typename Consumer::State;
+  static constexpr bool by_head = ByHead;
+  static constexpr int n = Pattern::fixed_n;
+  static constexpr int sources = Set::sources;
+
+  /// Slots that draw the same elements from the same list share one store in the stage.
+  static constexpr int stores = sources == 1 && AllElements::count == 1 ? 1 : n;
+  static constexpr int element_bytes = StageOf<AllElements, Upto<stores>>::bytes;
+  static constexpr int state_bytes = sizeof(State);
+
+  static constexpr int team_size =
+      std::clamp(static_cast<int>(std::bit_floor(unsigned{Tuning::answer_bytes} / state_bytes)), 1, Tuning::team_size);
+  static constexpr int lanes = std::max(element_bytes, state_bytes) <= 512 ? Tuning::lanes : 1;
+  static constexpr int team_lanes = team_size * lanes;
+  static constexpr int lists_per_tile = std::clamp(Tuning::answer_bytes / state_bytes, 1, Tuning::lists_per_tile);
+  static constexpr int capacity = std::max(Tuning::stage_bytes / element_bytes, 1);
+
+  /// A lane names a tuple by its indices, packed into one number.
+  static constexpr int index_bits = std::min(8, 62 / n);
+  static constexpr int max_short_length = std::min({Tuning::max_short_length, capacity / team_lanes, 1 << index_bits});
+
+  template <int Slot>
+  using Element = ElementIn<Slot, AllElements>;
+  using Stage = typename StageOf<AllElements, Upto<stores>>::template type<capacity>;
+  using States = Columns<State, lanes>;
+
+  Set set;
+  AllElements elements;
+  Consumer consumer;
+  Tiling tiling;
+  /// One for each tile, or null if there is one tile or no answer.
+  SharedGroups<State>* shared = nullptr;
+
+  template <int Slot, class AnyStage>
+  KOKKOS_FORCEINLINE_FUNCTION static auto& store(AnyStage& stage) {
+    return item<(stores == 1 ? 0 : Slot)>(stage);
+  }
+
+  template <int Slot>
+  KOKKOS_FORCEINLINE_FUNCTION Element<Slot> fetch(std::int64_t list, std::int64_t position) const {
+    return element_at(elements_of<Slot>(elements), list, position);
+  }
+};
+
+}  // namespace unfray::detail::tuples

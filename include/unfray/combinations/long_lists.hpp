@@ -1,0 +1,254 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/combinations/job.hpp>
+#include <unfray/core/lane_loop.hpp>
+
+// A long list is walked by a whole team. Each thread takes a stretch of its tuples, unranks the first and steps from
+// there, with neighbours along the last slot in its lanes.
+namespace unfray::detail::tuples {
+
+/// Turns the ticket of a long list's tuple, which is its rank in the list, back into its indices.
+template <class Set>
+struct RankFinder {
+  Set const& set;
+  std::int64_t list;
+
+  KOKKOS_FUNCTION Place<Set::Pattern::fixed_n> operator()(std::int64_t ticket) const {
+    return place_of<Set>(set.pattern.unrank(set.lengths(list), ticket < 0 ? 0 : ticket), set.starts(list));
+  }
+};
+
+template <class Job>
+struct LongList {
+  std::int64_t list;
+  std::int64_t origin;
+  Lengths<typename Job::Pattern> starts;
+  Lengths<typename Job::Pattern> lengths;
+  /// A list that outgrows the stage has its elements fetched again for each tuple.
+  bool is_staged;
+};
+
+/// Neighbouring tuples of one run. Only the last slot differs between lanes, so the others are held by value.
+/// Last is that slot's store, or its element if there is one lane.
+template <class Job, class Held, class Last>
+struct AlongRun {
+  static constexpr int n = Job::n;
+  static constexpr int max_size = Job::lanes;
+  static constexpr bool one_list = true;
+
+  LongList<Job> const& source;
+  Held const& held;
+  Last const& last;
+  Tuple<typename Job::Pattern> indices;
+  std::int64_t rank;
+  int staged_at;
+  int lanes;
+
+  KOKKOS_FORCEINLINE_FUNCTION int size() const { return max_size == 1 ? 1 : lanes; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t list(int /*lane*/) const { return source.list; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t tuple(int lane) const { return source.origin + rank + lane; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t ticket(int lane) const { return rank + lane; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Place<n> place(int lane) const {
+    auto own = indices;
+    own[n - 1] += lane;
+    return place_of<typename Job::Set>(own, source.starts);
+  }
+
+  template <int Slot>
+  KOKKOS_FORCEINLINE_FUNCTION auto element(Constant<Slot> /*slot*/, [[maybe_unused]] int lane) const {
+    if constexpr (Slot < n - 1) {
+      return item<Slot>(held);
+    } else if constexpr (max_size == 1) {
+      return last;
+    } else {
+      return last.get(staged_at + lane);
+    }
+  }
+};
+
+template <class Job, class Scratch, class Team>
+class LongListWalker {
+ public:
+  KOKKOS_FUNCTION LongListWalker(Job const& job, Scratch& scratch, Team const& team, Range tile_tuples)
+      : job_(job), scratch_(scratch), team_(team), tile_tuples_(tile_tuples) {}
+
+  /// Walks those of a list's tuples that lie in the tile, of which there is at least one.
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void walk(std::int64_t list) const {
+    auto const& set = job_.set;
+    LongList<Job> source{list, set.origin(list), set.starts(list), set.lengths(list), true};
+    stage(source);
+    Range const whole{0, set.origin(list + 1) - source.origin};
+    Range heads{0, 1};
+    if constexpr (Job::by_head) {
+      Range const ranks = in_tile(source, whole);
+      heads = {head_of(source, ranks.first), head_of(source, ranks.last - 1) + 1};
+    }
+    // Where there are groups enough, each thread takes whole ones and needs no barrier.
+    bool const together = Team::max_size > 1 && (heads.size() - 1) * 4 < team_.size();
+    for (std::int64_t head = heads.first + (together ? 0 : team_.rank()); head < heads.last;
+         head += together ? 1 : team_.size()) {
+      if constexpr (Job::by_head) {
+        Range const ranks{set.pattern.count_before(source.lengths, head),
+                          set.pattern.count_before(source.lengths, head + 1)};
+        walk_group(source, set.elements_before(list) + head, ranks, together);
+      } else {
+        walk_group(source, list, whole, together);
+      }
+    }
+    team_.barrier();
+  }
+
+ private:
+  using Pattern = typename Job::Pattern;
+  using Consumer = typename Job::Consumer;
+  using State = typename Job::State;
+  static constexpr int last = Job::n - 1;
+
+  KOKKOS_FUNCTION Range in_tile(LongList<Job> const& source, Range ranks) const {
+    return {Kokkos::max(source.origin + ranks.first, tile_tuples_.first) - source.origin,
+            Kokkos::min(source.origin + ranks.last, tile_tuples_.last) - source.origin};
+  }
+
+  KOKKOS_FUNCTION std::int64_t head_of(LongList<Job> const& source, std::int64_t rank) const {
+    return job_.set.pattern.unrank(source.lengths, rank)[0];
+  }
+
+  /// Copies `count` elements, from a position in the content, to the start of a slot's store.
+  template <int Slot>
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void stage_elements(std::int64_t list,
+                                                                                      std::int64_t position,
+                                                                                      int count) const {
+    for (int index = team_.rank(); index < count; index += team_.size()) {
+      Job::template store<Slot>(scratch_.stage).set(index, job_.template fetch<Slot>(list, position + index));
+    }
+  }
+
+  KOKKOS_FUNCTION void stage(LongList<Job>& source) const {
+    UNFRAY_UNROLL_SLOTS
+    for (int number = 0; number < Job::sources; ++number) source.is_staged &= source.lengths[number] <= Job::capacity;
+    if (!source.is_staged) return;
+    for_each_constant(Upto<Job::stores>{}, [&](auto store) {
+      constexpr int number = Job::Set::source_of(decltype(store)::value);
+      stage_elements<decltype(store)::value>(source.list, source.starts[number],
+                                             static_cast<int>(source.lengths[number]));
+    });
+    team_.barrier();
+  }
+
+  KOKKOS_FUNCTION void walk_group(LongList<Job> const& source, std::int64_t answer, Range ranks, bool together) const {
+    Range mine = in_tile(source, ranks);
+    bool const continued = job_.set.clip(source.origin + ranks.first) < tile_tuples_.first;
+    bool const unfinished = job_.set.clip(source.origin + ranks.last) > tile_tuples_.last;
+    if (together) {
+      // An odd stretch spreads the threads over the banks of scratch.
+      std::int64_t const stretch = divide_up(mine.size(), team_.size()) | 1;
+      mine.first += stretch * team_.rank();
+      mine.last = Kokkos::min(mine.first + stretch, mine.last);
+    }
+    if constexpr (Consumer::resumes) {
+      if (job_.consumer.is_resuming()) return resume(source, mine, continued, together);
+    }
+    State state = fold(source, mine, job_.consumer.identity());
+    if constexpr (Consumer::has_answers) {
+      if (together) state = join_team(state);
+      if (together && team_.rank() != 0) return;
+      if (continued || unfinished) {
+        auto& shared = job_.shared[team_.tile()];
+        (continued ? shared.continued : shared.unfinished) = {answer, source.list, state};
+      } else {
+        job_.consumer.finish(answer, state, RankFinder<typename Job::Set>{job_.set, source.list});
+      }
+    }
+  }
+
+  /// A second walk. Threads that share a list first learn what the threads before them will count.
+  KOKKOS_FUNCTION void resume(LongList<Job> const& source, Range mine, bool continued, bool together) const {
+    State before = continued ? job_.shared[team_.tile()].continued.state : job_.consumer.identity();
+    if (together) before.count += team_.scan(fold(source, mine, job_.consumer.identity()).count).before;
+    fold(source, mine, job_.consumer.start(source.list, before));
+  }
+
+  /// In a fixed order, so that a rounded result repeats. Only the first thread gets it.
+  KOKKOS_FUNCTION State join_team(State state) const {
+    for (int step = 1; step < team_.size(); step *= 2) {
+      int const place = team_.rank() & (2 * step - 1);
+      if (place == step) scratch_.states[team_.rank()] = state;
+      team_.barrier();
+      if (place == 0) job_.consumer.join(state, scratch_.states[team_.rank() + step]);
+    }
+    team_.barrier();
+    return state;
+  }
+
+  template <int Slot>
+  KOKKOS_FORCEINLINE_FUNCTION auto element(LongList<Job> const& source, std::int64_t index) const {
+    if (source.is_staged) return Job::template store<Slot>(scratch_.stage).get(static_cast<int>(index));
+    return job_.template fetch<Slot>(source.list, source.starts[Job::Set::source_of(Slot)] + index);
+  }
+
+  template <int... Slot>
+  KOKKOS_FORCEINLINE_FUNCTION auto hold([[maybe_unused]] LongList<Job> const& source,
+                                        [[maybe_unused]] Tuple<Pattern> const& tuple,
+                                        std::integer_sequence<int, Slot...> /*slots*/) const {
+    return Bundle<typename Job::template Element<Slot>...>{{element<Slot>(source, tuple[Slot])}...};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void walk_run(LongList<Job> const& source, Tuple<Pattern> tuple, Range ranks,
+                                            typename Job::States& states) const {
+    auto const held = hold(source, tuple, Upto<last>{});
+    for (std::int64_t rank = ranks.first; rank < ranks.last; rank += Job::lanes, tuple[last] += Job::lanes) {
+      if constexpr (Job::lanes == 1) {
+        auto const own = element<last>(source, tuple[last]);
+        job_.consumer.visit(AlongRun<Job, decltype(held), decltype(own)>{source, held, own, tuple, rank, 0, 1}, states);
+      } else {
+        auto const lanes = static_cast<int>(Kokkos::min<std::int64_t>(ranks.last - rank, Job::lanes));
+        if (!source.is_staged) {
+          stage_elements<(Job::stores == 1 ? 0 : last)>(source.list, source.starts[Job::sources - 1] + tuple[last],
+                                                        lanes);
+        }
+        auto const& store = Job::template store<last>(scratch_.stage);
+        int const staged_at = source.is_staged ? static_cast<int>(tuple[last]) : 0;
+        using Block = AlongRun<Job, decltype(held), std::remove_cvref_t<decltype(store)>>;
+        job_.consumer.visit(Block{source, held, store, tuple, rank, staged_at, lanes}, states);
+      }
+    }
+  }
+
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION State fold(LongList<Job> const source, Range ranks,
+                                                                             State const first) const {
+    if (ranks.size() <= 0) return first;
+    constexpr int spread = Consumer::spreads ? Job::lanes : 1;
+    typename Job::States states;
+    for (int lane = 0; lane < spread; ++lane) states.set(lane, first);
+    Pattern const pattern;
+    for (auto tuple = pattern.unrank(source.lengths, ranks.first);; pattern.next_run(source.lengths, tuple)) {
+      std::int64_t const run = Kokkos::min(pattern.run_end(source.lengths, tuple) - tuple[last], ranks.size());
+      walk_run(source, tuple, {ranks.first, ranks.first + run}, states);
+      ranks.first += run;
+      if (ranks.size() == 0) break;
+      if constexpr (Consumer::settles) {
+        int settled = 0;
+        for (int lane = 0; lane < spread; ++lane) settled |= job_.consumer.is_settled(states.get(lane));
+        if (settled != 0) break;
+      }
+    }
+    for (int half = spread / 2; half > 0; half /= 2) {
+      for_each_lane(half, [&](int lane) {
+        State state = states.get(lane);
+        job_.consumer.join(state, states.get(lane + half));
+        states.set(lane, state);
+      });
+    }
+    return states.get(0);
+  }
+
+  Job const& job_;
+  Scratch& scratch_;
+  Team const& team_;
+  Range tile_tuples_;
+};
+
+}  // namespace unfray::detail::tuples

@@ -1,0 +1,289 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/combinations/binomial.hpp>
+#include <unfray/core/count.hpp>
+#include <unfray/core/lane_loop.hpp>
+
+// A pattern knows the tuples of one list, in the order of Python's itertools, from the length of each source: the one
+// Lists of most patterns, or one Lists a slot for a product. A "run" is neighbouring tuples that differ only in the
+// last slot, which rises by one; a "head" is an index in the first slot. Each pattern has these members:
+//
+//   count(lengths)                the number of tuples; the others need it to be neither 0 nor an overflow
+//   heads(lengths)                how many heads have tuples
+//   count_before(lengths, head)   the rank of the first tuple with that head
+//   start_at(head, tuple)         that tuple
+//   unrank(lengths, rank)         any tuple, without a walk
+//   run_end(lengths, tuple)       where the last slot stops in this run
+//   next_run(lengths, tuple)      moves to the start of the next run, or gives false
+//   furthest(tuple)               its greatest index into the last source
+namespace unfray::detail::tuples {
+
+inline constexpr int run_time_n = -1;
+inline constexpr int max_n = 128;
+
+template <int N>
+struct Arity {
+  static constexpr int fixed_n = N;
+  static constexpr int capacity = N;
+  static constexpr int n = N;
+};
+
+template <>
+struct Arity<run_time_n> {
+  static constexpr int fixed_n = run_time_n;
+  static constexpr int capacity = max_n;
+  int n = 1;
+};
+
+template <class Index, int Size>
+struct Slots {
+  Index items[Size];
+
+  KOKKOS_FUNCTION Index& operator[](int slot) { return items[slot]; }
+  KOKKOS_FUNCTION Index const& operator[](int slot) const { return items[slot]; }
+};
+
+template <class Pattern, class Index = std::int64_t>
+using Tuple = Slots<Index, Pattern::capacity>;
+
+template <class Pattern, class Index = std::int64_t>
+using Lengths = Slots<Index, Pattern::sources>;
+
+/// Indices that rise by at least Gap from slot to slot: combinations (1), or those with replacement (0).
+template <int N, int Gap>
+struct Rising : Arity<N> {
+  static constexpr int sources = 1;
+  template <int M>
+  using WithN = Rising<M, Gap>;
+  using Arity<N>::n;
+
+  KOKKOS_FUNCTION Count count(Lengths<Rising> const& lengths) const { return binomial(pool(lengths[0]), n); }
+
+  template <class Index>
+  KOKKOS_FUNCTION Index heads(Lengths<Rising, Index> const& lengths) const {
+    return lengths[0] - Gap * (n - 1);
+  }
+
+  KOKKOS_FUNCTION std::int64_t count_before(Lengths<Rising> const& lengths, std::int64_t head) const {
+    return count(lengths).value() - count({lengths[0] - head}).value();
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION void start_at(Index head, Tuple<Rising, Index>& tuple) const {
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 0; slot < n; ++slot) tuple[slot] = head + Gap * slot;
+  }
+
+  /// Counted from the end, a rank is a sum of one binomial a slot, each as large as fits.
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Rising> unrank(Lengths<Rising> const lengths,
+                                                                 std::int64_t rank) const {
+    Tuple<Rising> tuple;
+    auto const size = static_cast<std::int64_t>(pool(lengths[0]));
+    std::int64_t after = count(lengths).value() - 1 - rank;
+    std::int64_t limit = size;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 0; slot < n; ++slot) {
+      int const k = n - slot;
+      std::int64_t top = k == 1 ? after : k - 1;
+      for (std::int64_t choices = k == 1 ? 1 : limit - top; choices > 1; choices -= choices / 2) {
+        Count const below = binomial(top + choices / 2, k);
+        top += !below.overflowed() && below.value() <= after ? choices / 2 : 0;
+      }
+      after -= binomial(top, k).value();
+      limit = top;
+      tuple[slot] = size - 1 - top - (1 - Gap) * slot;
+    }
+    return tuple;
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION Index run_end(Lengths<Rising, Index> const& lengths, Tuple<Rising, Index> const& /*tuple*/) const {
+    return lengths[0];
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION bool next_run(Lengths<Rising, Index> const& lengths, Tuple<Rising, Index>& tuple) const {
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = n - 2; slot >= 0; --slot) {
+      if (tuple[slot] + 1 + Gap * (n - 1 - slot) < lengths[0]) {
+        ++tuple[slot];
+        UNFRAY_UNROLL_SLOTS
+        for (int later = 1; later < n; ++later) tuple[later] = later > slot ? tuple[later - 1] + Gap : tuple[later];
+        return true;
+      }
+    }
+    return false;
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION Index furthest(Tuple<Rising, Index> const& tuple) const {
+    return tuple[n - 1];
+  }
+
+ private:
+  /// Adding its slot to each index turns a tuple with replacement into a combination from this many.
+  KOKKOS_FUNCTION std::uint64_t pool(std::int64_t length) const {
+    return static_cast<std::uint64_t>(length) + (1 - Gap) * (n - 1);
+  }
+};
+
+/// Distinct indices in any order. They are stepped as digits: a slot's digit counts the free indices below its own.
+template <int N>
+struct Distinct : Arity<N> {
+  static constexpr int sources = 1;
+  template <int M>
+  using WithN = Distinct<M>;
+  using Arity<N>::n;
+
+  KOKKOS_FUNCTION Count count(Lengths<Distinct> const& lengths) const { return arrangements(lengths[0], 0); }
+
+  template <class Index>
+  KOKKOS_FUNCTION Index heads(Lengths<Distinct, Index> const& lengths) const {
+    return lengths[0];
+  }
+
+  KOKKOS_FUNCTION std::int64_t count_before(Lengths<Distinct> const& lengths, std::int64_t head) const {
+    return head * arrangements(lengths[0], 1).value();
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION void start_at(Index head, Tuple<Distinct, Index>& tuple) const {
+    tuple[0] = head;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 1; slot < n; ++slot) tuple[slot] = slot - (slot <= head ? 1 : 0);
+  }
+
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Distinct> unrank(Lengths<Distinct> const lengths,
+                                                                   std::int64_t rank) const {
+    Tuple<Distinct> tuple;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = n - 1; slot > 0; --slot) {
+      tuple[slot] = rank % (lengths[0] - slot);
+      rank /= lengths[0] - slot;
+    }
+    tuple[0] = rank;
+    digits_to_indices(tuple);
+    return tuple;
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION Index run_end(Lengths<Distinct, Index> const& lengths, Tuple<Distinct, Index> const& tuple) const {
+    Index end = lengths[0];
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 0; slot < n - 1; ++slot) end = tuple[slot] > tuple[n - 1] && tuple[slot] < end ? tuple[slot] : end;
+    return end;
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION bool next_run(Lengths<Distinct, Index> const& lengths, Tuple<Distinct, Index>& tuple) const {
+    tuple[n - 1] = run_end(lengths, tuple) - 1;
+    indices_to_digits(tuple);
+    bool carry = true;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = n - 1; slot >= 0; --slot) {
+      tuple[slot] += carry ? 1 : 0;
+      carry = tuple[slot] == lengths[0] - slot;
+      tuple[slot] = carry ? 0 : tuple[slot];
+    }
+    digits_to_indices(tuple);
+    return !carry;
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION Index furthest(Tuple<Distinct, Index> const& tuple) const {
+    Index result = 0;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 0; slot < n; ++slot) result = tuple[slot] > result ? tuple[slot] : result;
+    return result;
+  }
+
+ private:
+  KOKKOS_FUNCTION Count arrangements(std::int64_t length, int first_slot) const {
+    Count result(length >= n ? 1 : 0);
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = first_slot; slot < n; ++slot) result = result * Count(length > slot ? length - slot : 0);
+    return result;
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION void digits_to_indices(Tuple<Distinct, Index>& tuple) const {
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = n - 2; slot >= 0; --slot) {
+      UNFRAY_UNROLL_SLOTS
+      for (int later = 1; later < n; ++later) tuple[later] += later > slot && tuple[later] >= tuple[slot] ? 1 : 0;
+    }
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION void indices_to_digits(Tuple<Distinct, Index>& tuple) const {
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 0; slot < n - 1; ++slot) {
+      UNFRAY_UNROLL_SLOTS
+      for (int later = 1; later < n; ++later) tuple[later] -= later > slot && tuple[later] > tuple[slot] ? 1 : 0;
+    }
+  }
+};
+
+/// One index into each of N sources.
+template <int N>
+struct Product : Arity<N> {
+  static constexpr int sources = N;
+
+  KOKKOS_FUNCTION Count count(Lengths<Product> const& lengths) const {
+    Count result(lengths[0]);
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 1; slot < N; ++slot) result = result * Count(lengths[slot]);
+    return result;
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION Index heads(Lengths<Product, Index> const& lengths) const {
+    return lengths[0];
+  }
+
+  KOKKOS_FUNCTION std::int64_t count_before(Lengths<Product> lengths, std::int64_t head) const {
+    lengths[0] = head;
+    return count(lengths).value();
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION void start_at(Index head, Tuple<Product, Index>& tuple) const {
+    tuple = {head};
+  }
+
+  KOKKOS_FUNCTION Tuple<Product> unrank(Lengths<Product> const& lengths, std::int64_t rank) const {
+    Tuple<Product> tuple;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = N - 1; slot > 0; --slot) {
+      tuple[slot] = rank % lengths[slot];
+      rank /= lengths[slot];
+    }
+    tuple[0] = rank;
+    return tuple;
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION Index run_end(Lengths<Product, Index> const& lengths, Tuple<Product, Index> const& /*tuple*/) const {
+    return lengths[N - 1];
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION bool next_run(Lengths<Product, Index> const& lengths, Tuple<Product, Index>& tuple) const {
+    tuple[N - 1] = 0;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = N - 2; slot >= 0; --slot) {
+      if (++tuple[slot] < lengths[slot]) return true;
+      tuple[slot] = 0;
+    }
+    return false;
+  }
+
+  template <class Index>
+  KOKKOS_FUNCTION Index furthest(Tuple<Product, Index> const& tuple) const {
+    return tuple[N - 1];
+  }
+};
+
+}  // namespace unfray::detail::tuples

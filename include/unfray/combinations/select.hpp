@@ -1,0 +1,156 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string_view>
+#include <unfray/combinations/fold.hpp>
+#include <unfray/core/allocation.hpp>
+#include <unfray/core/launch.hpp>
+#include <unfray/lists/lists.hpp>
+
+namespace unfray {
+namespace detail::tuples {
+
+template <class Space>
+struct SelectionBuffers {
+  Kokkos::View<std::int64_t*, Space> offsets;
+  Kokkos::View<std::int64_t**, Space> indices;
+  Kokkos::View<std::int64_t**, Space> positions;
+};
+
+}  // namespace detail::tuples
+
+/// The tuples that passed, in their order: indices(tuple, slot) and positions(tuple, slot). Copies share storage.
+template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
+struct Selection {
+  using memory_space = MemorySpace;
+
+  Kokkos::View<std::int64_t**, MemorySpace> indices;
+  Kokkos::View<std::int64_t**, MemorySpace> positions;
+  // For the library's own calls: the storage, which may be larger than the result.
+  detail::tuples::SelectionBuffers<MemorySpace> buffers;
+  std::int64_t offset_count = 0;
+
+  KOKKOS_FUNCTION std::int64_t size() const { return static_cast<std::int64_t>(indices.extent(0)); }
+
+  /// Where each list's tuples start, and their total.
+  Kokkos::View<std::int64_t*, MemorySpace> offsets() const {
+    return Kokkos::subview(buffers.offsets, Kokkos::pair<std::int64_t, std::int64_t>(0, offset_count));
+  }
+
+  /// The tuples as Lists, in which a tuple's position is its row.
+  OffsetLists<MemorySpace> lists() const { return OffsetLists<MemorySpace>(offsets()); }
+};
+
+namespace detail::tuples {
+
+/// Counts the tuples that pass, and in a second walk stores them. One kernel does both, since two copies of a
+/// predicate might round differently and so disagree.
+template <class Predicate, class Space>
+struct KeepPassing : ConsumerDefaults {
+  struct State {
+    std::int64_t count;
+    std::int64_t first_row;  // -1 while counting
+  };
+  static constexpr bool resumes = true;
+
+  Predicate predicate;
+  SelectionBuffers<Space> out;
+  std::int64_t total = -1;
+
+  KOKKOS_FUNCTION bool is_resuming() const { return total >= 0; }
+  KOKKOS_FUNCTION static State identity() { return {0, -1}; }
+  KOKKOS_FUNCTION State start(std::int64_t list, State const& before) const {
+    return {before.count, out.offsets(list)};
+  }
+  KOKKOS_FUNCTION static void join(State& state, State const& later) { state.count += later.count; }
+
+  template <class Finder>
+  KOKKOS_FUNCTION void finish(std::int64_t list, State const& state, Finder const& /*finder*/) const {
+    if (!is_resuming()) out.offsets(list + 1) = state.count;
+  }
+
+  template <class Block, class States>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(Block const& block, States& states) const {
+    for_each_passing(predicate, block, [&](int lane) {
+      State state = states.get(Block::one_list ? 0 : lane);
+      std::int64_t const row = state.first_row + state.count++;
+      states.set(Block::one_list ? 0 : lane, state);
+      // The second test keeps a predicate that changes its mind from writing out of bounds.
+      if (state.first_row < 0 || row >= total) return;
+      auto const place = block.place(lane);
+      UNFRAY_UNROLL_SLOTS
+      for (int slot = 0; slot < Block::n; ++slot) {
+        out.indices(row, slot) = place.indices[slot];
+        out.positions(row, slot) = place.positions[slot];
+      }
+    });
+  }
+};
+
+template <class Offsets>
+struct CountsToOffsets {
+  Offsets offsets;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t entry, std::int64_t& total, bool is_final) const {
+    if (entry > 0) total += offsets(entry);
+    if (is_final) offsets(entry) = total;
+  }
+};
+
+template <class Table, class Exec>
+void reserve_rows(std::string_view call, char const* label, Exec const& exec, Table& table, std::int64_t rows, int n) {
+  if (static_cast<std::int64_t>(table.extent(0)) >= rows && table.extent_int(1) == n) return;
+  table = Table();
+  table = allocate<Table>(call, label, exec, rows, n);
+}
+
+template <class Exec, class Space, class Plan, class Elements, class Predicate>
+void select_tuples(char const* call, Exec const& exec, Selection<Space>& out, Plan const& plan,
+                   Elements const& elements, Predicate const& predicate) {
+  using Consumer = KeepPassing<Predicate, Space>;
+  Region const region(call);
+  Walk<Exec, Plan, Elements, Consumer> walk(call, exec, plan, elements, Consumer{{}, predicate, {}});
+  auto& buffers = out.buffers;
+  require_apart(call, "out", plan, buffers.offsets);
+  out.indices = out.positions = {};
+  out.offset_count = 0;
+
+  reserve(call, "unfray::combinations::selected_offsets", exec, buffers.offsets, plan.list_count() + 1);
+  walk.consumer().out.offsets = buffers.offsets;
+  walk.run("unfray::combinations::count_selected");
+  auto const total = scan_indices<std::int64_t>("unfray::combinations::selected_offsets", exec, plan.list_count() + 1,
+                                                CountsToOffsets<Array<std::int64_t, Exec>>{buffers.offsets});
+  reserve_rows(call, "unfray::combinations::indices", exec, buffers.indices, total, plan.n());
+  reserve_rows(call, "unfray::combinations::positions", exec, buffers.positions, total, plan.n());
+  walk.consumer().out = buffers;
+  walk.consumer().total = total;
+  if (total > 0) walk.visit_tuples("unfray::combinations::store_selected");
+
+  Kokkos::pair<std::int64_t, std::int64_t> const rows(0, total);
+  out.indices = Kokkos::subview(buffers.indices, rows, Kokkos::ALL);
+  out.positions = Kokkos::subview(buffers.positions, rows, Kokkos::ALL);
+  out.offset_count = plan.list_count() + 1;
+}
+
+}  // namespace detail::tuples
+
+/// Stores the tuples for which the predicate holds. It is asked more than once about a tuple.
+template <ExecutionSpace Exec, FixedTuplesFor<Exec> Plan, SlotElementsFor<Exec, Plan> Elements,
+          TuplePredicate<Plan, Elements> Predicate>
+Selection<typename Exec::memory_space> select(Exec const& exec, Plan const& tuples, Elements const& elements,
+                                              Predicate const& predicate) {
+  Selection<typename Exec::memory_space> out;
+  detail::tuples::select_tuples("unfray::select", exec, out, tuples, elements, predicate);
+  return out;
+}
+
+/// The same into `out`, which keeps its buffers and allocates only to grow. If it cannot, it is left empty.
+template <ExecutionSpace Exec, FixedTuplesFor<Exec> Plan, SlotElementsFor<Exec, Plan> Elements,
+          TuplePredicate<Plan, Elements> Predicate>
+void select_into(Exec const& exec, Selection<typename Exec::memory_space>& out, Plan const& tuples,
+                 Elements const& elements, Predicate const& predicate) {
+  detail::tuples::select_tuples("unfray::select_into", exec, out, tuples, elements, predicate);
+}
+
+}  // namespace unfray

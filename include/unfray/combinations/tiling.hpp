@@ -1,0 +1,66 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+#include <unfray/core/balance.hpp>
+#include <unfray/core/count.hpp>
+#include <unfray/core/error.hpp>
+#include <unfray/core/lane_loop.hpp>
+
+namespace unfray::detail::tuples {
+
+/// The lists that start in a tile, and its tuples. The first of these may belong to the list before, and the tuples of
+/// the last list may go on in later tiles.
+struct Tile {
+  Range lists;
+  Range tuples;
+
+  KOKKOS_FUNCTION std::int64_t first_touched() const { return lists.first > 0 ? lists.first - 1 : 0; }
+};
+
+/// Cuts a set into tiles of equal cost. A tuple costs 1, and a list enough that a tile holds a bounded number of them.
+class Tiling {
+ public:
+  Tiling(std::string_view call, std::int64_t lists, std::int64_t tuples, std::int64_t lists_per_tile,
+         std::int64_t tuples_per_tile)
+      : list_cost_(divide_up(tuples_per_tile, lists_per_tile)), tile_cost_(tuples_per_tile) {
+    Count cost = Count(lists) * Count(list_cost_);
+    cost += Count(tuples);
+    Count twice = cost * Count(2);
+    if (twice.overflowed()) fail(call, {tuples, " tuples are too many to visit; take a slice of them"});
+    tiles_ = divide_up(cost.value(), tile_cost_);
+  }
+
+  KOKKOS_FUNCTION std::int64_t tiles() const { return tiles_; }
+
+  template <class Set>
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tile tile(Set const& set, std::int64_t number) const {
+    Cut const first = cut(set, number * tile_cost_, {0, set.list_count + 1});
+    std::int64_t const most_lists = tile_cost_ / list_cost_ + 2;
+    Range const nearby{first.list - (first.list > 0 ? 1 : 0), Kokkos::min(first.list + most_lists, set.list_count + 1)};
+    Cut const last = cut(set, (number + 1) * tile_cost_, nearby);
+    return {{first.list, last.list}, {first.tuple, last.tuple}};
+  }
+
+ private:
+  struct Cut {
+    std::int64_t list;
+    std::int64_t tuple;
+  };
+
+  template <class Set>
+  KOKKOS_FUNCTION Cut cut(Set const& set, std::int64_t cost, Range candidates) const {
+    auto const cost_before = [&](std::int64_t list) { return set.tuples_before(list) + list * list_cost_; };
+    std::int64_t const list = find_segment(cost_before, candidates, cost);
+    if (list == set.list_count || cost_before(list) == cost) return {list, set.tuples_before(list)};
+    return {list + 1, Kokkos::min(cost - list * list_cost_, set.tuples_before(list + 1))};
+  }
+
+  std::int64_t list_cost_;
+  std::int64_t tile_cost_;
+  std::int64_t tiles_;
+};
+
+}  // namespace unfray::detail::tuples

@@ -1,0 +1,210 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+#include <unfray/combinations/grouping.hpp>
+#include <unfray/combinations/job.hpp>
+#include <unfray/combinations/long_lists.hpp>
+#include <unfray/combinations/short_lists.hpp>
+#include <unfray/core/launch.hpp>
+
+namespace unfray::detail::tuples {
+
+template <class Job>
+struct WalkTile {
+  struct Scratch {
+    alignas(64) typename Job::Stage stage;
+    RawArray<typename Job::State, Job::lists_per_tile> states;
+    Grouping<Job::sources, Job::lists_per_tile, Job::max_short_length> grouping;
+  };
+
+  Job job;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    Tile const tile = job.tiling.tile(job.set, team.tile());
+    if constexpr (Consumer::has_answers) {
+      if (!is_resuming()) clear_answers(team, scratch, tile);
+    } else if (tile.tuples.size() == 0) {
+      return;
+    }
+    scratch.grouping.template build<(Job::lanes > 1)>(team, job.set, tile);
+
+    int const long_end = skip_lonely(scratch, scratch.grouping.long_end());
+    ShortListWalker<Job, Scratch> const short_lists(job, scratch, tile.lists.first, team.rank());
+    for (int place = long_end + team.rank(); place < scratch.grouping.short_end();) {
+      int const size = batch_size(scratch, place);
+      short_lists.walk(place, size);
+      place += size * team.size();
+    }
+    team.barrier();
+    if constexpr (Consumer::has_answers && !Job::by_head) {
+      if (!is_resuming()) write_answers(team, scratch, tile.lists);
+      team.barrier();
+    }
+
+    // Place -1 stands for the list that began in an earlier tile.
+    LongListWalker<Job, Scratch, Team> const long_lists(job, scratch, team, tile.tuples);
+    for (int place = cuts_a_list(tile.lists.first, tile.tuples.first) ? -1 : 0; place < long_end; ++place) {
+      long_lists.walk(tile.lists.first + (place < 0 ? -1 : scratch.grouping.entry(place)));
+    }
+  }
+
+ private:
+  using Consumer = typename Job::Consumer;
+  using Tuning = typename Job::Tuning;
+
+  KOKKOS_FUNCTION bool is_resuming() const {
+    if constexpr (Consumer::resumes) {
+      return job.consumer.is_resuming();
+    } else {
+      return false;
+    }
+  }
+
+  KOKKOS_FUNCTION bool cuts_a_list(std::int64_t next_list, std::int64_t next_tuple) const {
+    return next_tuple < job.set.tuples_before(next_list);
+  }
+
+  /// The first element whose tuples start at a cut between tiles, or after it.
+  KOKKOS_FUNCTION std::int64_t first_head_after(std::int64_t next_list, std::int64_t next_tuple) const {
+    if (!cuts_a_list(next_list, next_tuple)) return job.set.elements_before(next_list);
+    std::int64_t const list = next_list - 1;
+    auto const place = RankFinder<typename Job::Set>{job.set, list}(next_tuple - 1 - job.set.origin(list));
+    return job.set.elements_before(list) + place.indices[0] + 1;
+  }
+
+  /// Gives every group that starts in the tile the answer of one with no tuples.
+  template <class Team>
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void clear_answers(Team const& team, [[maybe_unused]] Scratch& scratch,
+                                                           Tile const& tile) const {
+    if (job.shared != nullptr && team.rank() == 0) {
+      job.shared[team.tile()].continued.answer = job.shared[team.tile()].unfinished.answer = -1;
+    }
+    if constexpr (Job::by_head) {
+      std::int64_t const end = first_head_after(tile.lists.last, tile.tuples.last);
+      std::int64_t const first = first_head_after(tile.lists.first, tile.tuples.first);
+      for (std::int64_t answer = first + team.rank(); answer < end; answer += team.size()) {
+        job.consumer.finish(answer, job.consumer.identity(), PackedFinder<Job>{});
+      }
+    } else {
+      for (std::int64_t entry = team.rank(); entry < tile.lists.size(); entry += team.size()) {
+        new (&scratch.states[entry]) typename Job::State(job.consumer.identity());
+      }
+    }
+  }
+
+  template <class Team>
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void write_answers(Team const& team, Scratch const& scratch,
+                                                           Range lists) const {
+    for (std::int64_t list = lists.first + team.rank(); list < lists.last; list += team.size()) {
+      job.consumer.finish(list, scratch.states[list - lists.first], PackedFinder<Job>{job.set.starts(list)});
+    }
+  }
+
+  /// How many lists, from this place on, can share one thread's lanes.
+  KOKKOS_FUNCTION int batch_size([[maybe_unused]] Scratch const& scratch, [[maybe_unused]] int place) const {
+    if constexpr (Job::lanes == 1) {
+      return 1;
+    } else {
+      auto const& grouping = scratch.grouping;
+      int size = Kokkos::min(grouping.short_end() - place, int{Job::lanes});
+      for (int source = 0; source < Job::sources - 1; ++source) {
+        while (grouping.short_length(source, place + size - 1) != grouping.short_length(source, place)) --size;
+      }
+      return size;
+    }
+  }
+
+  /// Passes over the longest of the short lists while they have too little company to fill a vector.
+  KOKKOS_FUNCTION int skip_lonely([[maybe_unused]] Scratch const& scratch, int place) const {
+    if constexpr (Job::lanes > 1) {
+      constexpr int source = Job::sources - 1;
+      for (; place < scratch.grouping.short_end(); ++place) {
+        int const length = scratch.grouping.short_length(source, place);
+        if (length < Tuning::lonely_length) break;
+        if (batch_size(scratch, place) < Tuning::min_company) continue;
+        if (4 * scratch.grouping.short_length(source, place + Tuning::min_company - 1) >= 3 * length) break;
+      }
+    }
+    return place;
+  }
+};
+
+/// Finishes the group that a tile left unfinished, and tells each later part of it what came before.
+template <class Job>
+struct JoinTiles {
+  Job job;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
+    auto const& first = job.shared[tile].unfinished;
+    if (first.answer < 0) return;
+    typename Job::State state = first.state;
+    while (++tile < job.tiling.tiles() && job.shared[tile].continued.answer == first.answer) {
+      auto const part = job.shared[tile].continued.state;
+      job.shared[tile].continued.state = state;
+      job.consumer.join(state, part);
+    }
+    job.consumer.finish(first.answer, state, RankFinder<typename Job::Set>{job.set, first.list});
+  }
+};
+
+template <class Tuning>
+std::int64_t tuples_per_tile(std::int64_t lists, std::int64_t tuples, std::int64_t teams) {
+  std::int64_t const balanced =
+      std::clamp(tuples / (teams * Tuning::tiles_per_team), Tuning::min_tuples_per_tile, Tuning::max_tuples_per_tile);
+  // Beyond what a tile's lists hold on average, more tuples would only let a stray long list unbalance it.
+  std::int64_t const average = std::min(tuples / std::max<std::int64_t>(lists, 1) + 1, Tuning::max_tuples_per_tile);
+  std::int64_t const useful = std::max(8 * average * Tuning::lists_per_tile, Tuning::min_tuples_per_tile);
+  return std::max(std::min(balanced, useful), tuples / (Tuning::max_tiles + lists / 32));
+}
+
+/// Checks the elements and takes the memory of a walk, so that nothing can fail once it runs.
+template <class Exec, class Groups, class Elements, class Consumer>
+class Walk {
+ public:
+  Walk(std::string_view call, Exec const& exec, Groups const& groups, Elements const& elements,
+       Consumer const& consumer)
+      : exec_(exec),
+        tiles_{{plan_of(groups).set(), SlotTraits<Elements>::wrap(elements), consumer, tiling(call, plan_of(groups))}} {
+    require_elements(call, plan_of(groups), tiles_.job.elements);
+    if (std::int64_t const tiles = tiles_.job.tiling.tiles(); Consumer::has_answers && tiles > 1) {
+      loan_ = plan_of(groups).workspace().lend(call, exec, tiles * static_cast<std::int64_t>(sizeof(Shared)));
+      tiles_.job.shared = loan_.template as<Shared>();
+    }
+  }
+
+  Consumer& consumer() { return tiles_.job.consumer; }
+
+  void visit_tuples(char const* label) const {
+    for_each_tile<Work::team_size>(label, exec_, tiles_.job.tiling.tiles(), tiles_);
+  }
+
+  void run(char const* label) const {
+    visit_tuples(label);
+    if constexpr (Consumer::has_answers) {
+      if (tiles_.job.shared == nullptr) return;
+      for_each_index("unfray::combinations::join_tiles", exec_, tiles_.job.tiling.tiles(), JoinTiles<Work>{tiles_.job});
+    }
+  }
+
+ private:
+  using Work =
+      Job<hardware_of<Exec>, is_per_element<Groups>, typename PlanOf<Groups>::Set, SlotsOf<Elements>, Consumer>;
+  using Tuning = typename Work::Tuning;
+  using Shared = SharedGroups<typename Consumer::State>;
+
+  Tiling tiling(std::string_view call, PlanOf<Groups> const& plan) const {
+    int const teams = Consumer::rounds ? Tuning::nominal_teams : std::max(exec_.concurrency() / Tuning::team_size, 1);
+    return {call, plan.list_count(), plan.size(), Work::lists_per_tile,
+            tuples_per_tile<Tuning>(plan.list_count(), plan.size(), teams)};
+  }
+
+  Exec const& exec_;
+  WalkTile<Work> tiles_;
+  typename Workspace<Exec>::Loan loan_;
+};
+
+}  // namespace unfray::detail::tuples

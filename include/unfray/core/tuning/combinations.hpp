@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <unfray/core/tuning.hpp>
+
+namespace unfray::detail {
+
+template <Hardware hardware>
+struct CombinationsTuning {
+  static constexpr int team_size = tuned(hardware, 1, 128, 64);
+  /// The lists, or the neighbouring tuples of one list, that a thread evaluates side by side.
+  static constexpr int lanes = tuned(hardware, 64, 1, 1);
+  /// Scratch for staged elements.
+  static constexpr int stage_bytes = tuned(hardware, 176 << 10, 32 << 10, 8 << 10);
+  /// No longer list is given to a single lane.
+  static constexpr int max_short_length = tuned(hardware, 128, 32, 9);
+  /// A short list of at least this length goes to a lane only among this many lists of about its length.
+  static constexpr int lonely_length = 24;
+  static constexpr int min_company = 8;
+
+  /// A tile holds at most this many lists, and fewer if their answers need more than this much scratch.
+  static constexpr int lists_per_tile = tuned(hardware, 2048, 512, 64);
+  static constexpr int answer_bytes = tuned(hardware, 32 << 10, 8 << 10, 2 << 10);
+  static constexpr std::int64_t min_tuples_per_tile = tuned(hardware, 1 << 14, 1 << 13, 1 << 8);
+  static constexpr std::int64_t max_tuples_per_tile = tuned(hardware, 1 << 22, 1 << 16, 1 << 11);
+  /// Tiles grow past that size rather than exceed this number, plus some for each list, so memory stays bounded.
+  static constexpr std::int64_t max_tiles = tuned(hardware, 4096, 4096, 64);
+  static constexpr int tiles_per_team = 4;
+  /// Stands in for the number of teams where the cuts between tiles could change a rounded result.
+  static constexpr int nominal_teams = tuned(hardware, 8, 1024, 4);
+
+  /// Writing indices: the scratch in which they gather, and the size of a tile.
+  static constexpr int index_buffer_bytes = tuned(hardware, 16 << 10, 24 << 10, 6 << 10);
+  static constexpr std::int64_t min_index_rows = tuned(hardware, 1 << 15, 1 << 12, 1 << 8);
+  static constexpr int index_tiles_per_team = tuned(hardware, 16, 16, 4);
+  static constexpr int index_lists_per_tile = tuned(hardware, 1 << 15, 1 << 12, 1 << 7);
+  /// Up to this n, indices are copied from tables of this many rows.
+  static constexpr int max_table_n = tuned(hardware, 6, 0, 0);
+  static constexpr int index_table_rows = 2048;
+  /// An output of this size bypasses the cache, by way of a buffer of that one.
+  static constexpr std::int64_t min_streaming_bytes = 48 << 20;
+  static constexpr int stream_buffer_bytes = 2 << 10;
+};
+
+}  // namespace unfray::detail
