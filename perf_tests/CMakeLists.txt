@@ -31,6 +31,7 @@ function(unfray_add_perf_cases family)
   target_link_libraries(perf_${family} PRIVATE unfray_perf_${family} unfray_perf_harness)
 endfunction()
 
+add_subdirectory(lists)
 add_subdirectory(combinations)
 add_subdirectory(contraction)
 add_subdirectory(sort)

@@ -55,12 +55,7 @@ struct Contender {
 
   double spent() const { return std::accumulate(samples.begin(), samples.end(), 0.0); }
 
-  // The first run pays for page faults and lazy set-up, so it counts only where it was too slow to repeat.
-  double median() {
-    if (samples.size() > 1) samples.erase(samples.begin());
-    std::sort(samples.begin(), samples.end());
-    return samples[(samples.size() - 1) / 2];
-  }
+  double fastest() const { return *std::min_element(samples.begin(), samples.end()); }
 };
 
 void require_right(Case const& job) {
@@ -70,22 +65,27 @@ void require_right(Case const& job) {
 }  // namespace
 
 Timings measure(Case const& job, double seconds) {
-  constexpr int fewest_rounds = 4;
-  constexpr int most_rounds = 200;
+  constexpr int fewest_rounds = 2;
+  constexpr int most_rounds = 100;
+  constexpr double slowest_repeated_run = 2;
   std::vector<Contender> contenders{{job.prepare, job.run}, {[] {}, limit_loop(job)}};
   for (Peer const& peer : job.peers) contenders.push_back({peer.prepare ? peer.prepare : job.prepare, peer.run});
 
   for (int round = 0; round < most_rounds; ++round) {
     for (Contender& contender : contenders) {
-      if (contender.spent() < (round < fewest_rounds ? 4 * seconds : seconds)) contender.sample();
+      // Twice in a row, since a virtual machine is slow to give back memory that has been free for a while.
+      for (int repeat = 0; repeat < 2; ++repeat) {
+        bool const is_owed = round == 0 && contender.spent() < slowest_repeated_run;
+        if (is_owed || contender.spent() < (round < fewest_rounds ? 4 * seconds : seconds)) contender.sample();
+      }
       if (round == 0 && &contender == &contenders.front()) require_right(job);
     }
   }
   contenders.front().sample();
   require_right(job);
 
-  Timings timings{contenders[0].median(), contenders[1].median(), {}};
-  for (std::size_t peer = 2; peer < contenders.size(); ++peer) timings.peers.push_back(contenders[peer].median());
+  Timings timings{contenders[0].fastest(), contenders[1].fastest(), {}};
+  for (std::size_t peer = 2; peer < contenders.size(); ++peer) timings.peers.push_back(contenders[peer].fastest());
   return timings;
 }
 

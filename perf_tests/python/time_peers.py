@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,15 +16,15 @@ from peer import Peer
 PACKAGES = ("numpy", "awkward", "torch", "cupy")
 
 
-def median_seconds(peer: Peer, budget: float) -> float:
-    """Samples as unfray-perf does: the first run counts only where it was too slow to repeat."""
+def fastest_seconds(peer: Peer, budget: float) -> float:
+    """At least two runs, since the first pays for page faults and lazy set-up."""
     samples: list[float] = []
-    while len(samples) < 200 and sum(samples) < (4 * budget if len(samples) < 4 else budget):
+    while len(samples) < 2 or (len(samples) < 200 and sum(samples) < (4 * budget if len(samples) < 4 else budget)):
         peer.prepare()
         start = time.perf_counter()
         peer.run()
         samples.append(time.perf_counter() - start)
-    return statistics.median_low(samples[1:] or samples)
+    return min(samples)
 
 
 def add_python_peers(row: dict[str, Any], folder: Path, on_gpu: bool, budget: float) -> None:
@@ -33,7 +32,7 @@ def add_python_peers(row: dict[str, Any], folder: Path, on_gpu: bool, budget: fl
     inputs = {path.stem: np.load(path) for path in sorted(folder.glob("*.npy"))}
     family = importlib.import_module(row["name"].split("/")[0] + "_peers")
     for peer in family.JOBS[job](inputs, argument, on_gpu):
-        row[f"vs {peer.name}"] = median_seconds(peer, budget) * 1e6 / row["real_time"]
+        row[f"vs {peer.name}"] = fastest_seconds(peer, budget) * 1e6 / row["real_time"]
         if peer.target:
             row[f"target {peer.name}"] = peer.target
 

@@ -6,6 +6,8 @@
 #include <bit>
 #include <cstdint>
 #include <type_traits>
+#include <unfray/core/balance.hpp>
+#include <unfray/core/count.hpp>
 #include <unfray/core/team.hpp>
 #include <unfray/core/tuning.hpp>
 
@@ -37,21 +39,26 @@ void for_each_index(char const* label, Exec const& exec, std::int64_t count, Fun
   Kokkos::parallel_for(label, IndexPolicy<Exec>(exec, 0, count), functor);
 }
 
-/// Gives Kokkos the identity and the join of a type whose default value is the identity of its operator+=.
-template <class Total, class Functor>
+/// Runs a reduction or scan in blocks of items, within which the total stays in registers. It also gives Kokkos the
+/// identity and the join of a type whose default value is the identity of its operator+=.
+template <class Exec, class Total, class Functor>
 struct Accumulate {
   using value_type = Total;
+  static constexpr int few = CoreTuning<hardware_of<Exec>>::max_items_on_caller;
+  static constexpr int block_size = few > 0 ? few : 1;
   Functor functor;
+  std::int64_t count;
 
+  IndexPolicy<Exec> blocks(Exec const& exec) const { return {exec, 0, divide_up(count, block_size)}; }
   KOKKOS_FUNCTION void init(Total& total) const { total = Total{}; }
   KOKKOS_FUNCTION void join(Total& total, Total const& other) const { total += other; }
-  KOKKOS_FUNCTION void operator()(std::int64_t index, Total& total) const { functor(index, total); }
-};
 
-template <class Total, class Functor>
-struct AccumulateInOrder : Accumulate<Total, Functor> {
-  KOKKOS_FUNCTION void operator()(std::int64_t index, Total& total, bool is_final) const {
-    this->functor(index, total, is_final);
+  template <class... IsFinal>
+  KOKKOS_FUNCTION void operator()(std::int64_t block, Total& total, IsFinal... is_final) const {
+    Total own = total;
+    Range const items = block_size == 1 ? Range{block, block + 1} : tile_range(block, block_size, count);
+    for (std::int64_t index = items.first; index < items.last; ++index) functor(index, own, is_final...);
+    total = own;
   }
 };
 
@@ -59,13 +66,13 @@ struct AccumulateInOrder : Accumulate<Total, Functor> {
 template <class Total, class Exec, class Functor>
 Total reduce_indices(char const* label, Exec const& exec, std::int64_t count, Functor const& functor) {
   Total total{};
-  if constexpr (constexpr int few = CoreTuning<hardware_of<Exec>>::max_items_on_caller; few > 0) {
-    if (count <= few && may_run_on_caller(label, exec)) {
-      for (std::int64_t index = 0; index < count; ++index) functor(index, total);
-      return total;
-    }
+  if (count == 0) return total;
+  Accumulate<Exec, Total, Functor> const run{functor, count};
+  if (count <= run.few && may_run_on_caller(label, exec)) {
+    run(0, total);
+  } else {
+    Kokkos::parallel_reduce(label, run.blocks(exec), run, total);
   }
-  Kokkos::parallel_reduce(label, IndexPolicy<Exec>(exec, 0, count), Accumulate<Total, Functor>{functor}, total);
   return total;
 }
 
@@ -73,14 +80,13 @@ Total reduce_indices(char const* label, Exec const& exec, std::int64_t count, Fu
 template <class Total, class Exec, class Functor>
 Total scan_indices(char const* label, Exec const& exec, std::int64_t count, Functor const& functor) {
   Total total{};
-  if constexpr (constexpr int few = CoreTuning<hardware_of<Exec>>::max_items_on_caller; few > 0) {
-    if (count <= few && may_run_on_caller(label, exec)) {
-      for (std::int64_t index = 0; index < count; ++index) functor(index, total, true);
-      return total;
-    }
-  }
   if (count == 0) return total;
-  Kokkos::parallel_scan(label, IndexPolicy<Exec>(exec, 0, count), AccumulateInOrder<Total, Functor>{{functor}}, total);
+  Accumulate<Exec, Total, Functor> const run{functor, count};
+  if (count <= run.few && may_run_on_caller(label, exec)) {
+    run(0, total, true);
+  } else {
+    Kokkos::parallel_scan(label, run.blocks(exec), run, total);
+  }
   return total;
 }
 

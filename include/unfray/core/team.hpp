@@ -56,6 +56,7 @@ class WideTeam {
 
   template <class T>
   KOKKOS_FUNCTION ScanResult<T> scan(T value) const {
+    static_assert(sizeof(T) <= 8, "on a GPU, Kokkos scans in 8 bytes for each thread");
     T const before = member_.team_scan(value);
     T total = before + value;
     broadcast(total, size() - 1);

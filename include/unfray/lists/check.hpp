@@ -23,7 +23,9 @@ struct ListsCheck {
       first_invalid = Kokkos::min(first_invalid, list);
       return 0;
     }
-    reach = Kokkos::max(reach, stop * static_cast<std::int64_t>(stop > start));
+    // A mask, since a branch on empty lists would often be mispredicted.
+    std::int64_t const end = stop & ((start - stop) >> 63);
+    reach = end > reach ? end : reach;
     return stop - start;
   }
 

@@ -26,9 +26,12 @@ struct Joined {
   KOKKOS_FUNCTION std::int64_t size() const { return first.size(); }
   KOKKOS_FUNCTION std::int64_t length(std::int64_t list) const { return first.length(list) + rest.length(list); }
 
-  KOKKOS_FUNCTION value_type at(std::int64_t list, std::int64_t index) const {
+  /// Copies those of the joined list's elements whose indices are in `part` to out[index].
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void copy(std::int64_t list, Range part, T* out) const {
     std::int64_t const split = first.length(list);
-    return index < split ? value_type(first.at(list, index)) : value_type(rest.at(list, index - split));
+    first.copy(list, {part.first, Kokkos::min(part.last, split)}, out);
+    rest.copy(list, {Kokkos::max(part.first, split) - split, part.last - split}, out + split);
   }
 
   template <class Exec, class Storage>
@@ -52,8 +55,12 @@ struct Joined<Lists, Elements> {
   KOKKOS_FUNCTION std::int64_t size() const { return lists.size(); }
   KOKKOS_FUNCTION std::int64_t length(std::int64_t list) const { return lists.length(list); }
 
-  KOKKOS_FUNCTION value_type at(std::int64_t list, std::int64_t index) const {
-    return element_at(elements, list, lists.start(list) + index);
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void copy(std::int64_t list, Range part, T* out) const {
+    std::int64_t const start = lists.start(list);
+    for (std::int64_t index = part.first; index < part.last; ++index) {
+      out[index] = static_cast<T>(element_at(elements, list, start + index));
+    }
   }
 
   template <class Exec, class Storage>
@@ -83,9 +90,13 @@ struct CopyJoined {
   KOKKOS_FUNCTION void operator()(Team const& team) const {
     Range const tile = tile_range(team.tile(), TileSize, total);
     SegmentCursor cursor(offsets, source.size(), tile);
-    for (std::int64_t item = tile.first + team.rank(); item < tile.last; item += team.size()) {
+    // A lone thread takes a whole list at a time. In a team, neighbours take neighbouring elements.
+    for (std::int64_t item = tile.first + team.rank(); item < tile.last; item += team.size() - 1) {
       std::int64_t const list = cursor.advance_to(item);
-      out(item) = source.at(list, item - offsets(list));
+      std::int64_t const origin = offsets(list);
+      std::int64_t const last = Team::max_size == 1 ? Kokkos::min(tile.last, offsets(list + 1)) : item + 1;
+      source.copy(list, {item - origin, last - origin}, out.data() + origin);
+      item = last;
     }
   }
 };

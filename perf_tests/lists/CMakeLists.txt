@@ -1,0 +1,1 @@
+unfray_add_perf_cases(lists list_cases.cpp)
