@@ -22,6 +22,9 @@ set_target_properties(unfray-perf PROPERTIES
 install(TARGETS unfray-perf)
 add_test(NAME perf_quick COMMAND unfray-perf --quick)
 
+add_executable(perf_wrong_case harness/wrong_case.cpp)
+target_link_libraries(perf_wrong_case PRIVATE unfray_perf_harness)
+
 # The target perf_FAMILY is the same program with one family's cases, which is quicker to rebuild.
 function(unfray_add_perf_cases family)
   add_library(unfray_perf_${family} OBJECT ${ARGN})

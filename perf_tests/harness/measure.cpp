@@ -66,15 +66,15 @@ void require_right(Case const& job) {
 
 Timings measure(Case const& job, double seconds) {
   constexpr int fewest_rounds = 2;
-  constexpr int most_rounds = 100;
-  constexpr double slowest_repeated_run = 2;
+  constexpr int most_rounds = 70;
+  constexpr double slowest_repeated_run = 1;
   std::vector<Contender> contenders{{job.prepare, job.run}, {[] {}, limit_loop(job)}};
   for (Peer const& peer : job.peers) contenders.push_back({peer.prepare ? peer.prepare : job.prepare, peer.run});
 
   for (int round = 0; round < most_rounds; ++round) {
     for (Contender& contender : contenders) {
-      // Twice in a row, since a virtual machine is slow to give back memory that has been free for a while.
-      for (int repeat = 0; repeat < 2; ++repeat) {
+      // Several runs in a row, since a virtual machine is slow to give back memory that has been free for a while.
+      for (int repeat = 0; repeat < 3; ++repeat) {
         bool const is_owed = round == 0 && contender.spent() < slowest_repeated_run;
         if (is_owed || contender.spent() < (round < fewest_rounds ? 4 * seconds : seconds)) contender.sample();
       }

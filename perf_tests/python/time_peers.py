@@ -17,9 +17,9 @@ PACKAGES = ("numpy", "awkward", "torch", "cupy")
 
 
 def fastest_seconds(peer: Peer, budget: float) -> float:
-    """At least two runs, since the first pays for page faults and lazy set-up."""
+    """At least two runs, and four where they are quick, since the first pay for page faults and lazy set-up."""
     samples: list[float] = []
-    while len(samples) < 2 or (len(samples) < 200 and sum(samples) < (4 * budget if len(samples) < 4 else budget)):
+    while len(samples) < 2 or (len(samples) < 200 and sum(samples) < (max(1, budget) if len(samples) < 4 else budget)):
         peer.prepare()
         start = time.perf_counter()
         peer.run()
