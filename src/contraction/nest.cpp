@@ -81,6 +81,15 @@ bool Nest::continues(int array, int loop, int next) const {
   return arrays[array].strides[loop] * extents[loop] == arrays[array].strides[next];
 }
 
+bool Nest::needs_no_tables(int loop) const {
+  int streams = 0;
+  for (NestArray const& array : arrays) {
+    if (array.strides[loop] > 1) return false;
+    streams += static_cast<int>(array.strides[loop]);
+  }
+  return streams <= 3;
+}
+
 int Nest::split(int loop, std::int64_t block) {
   std::int64_t const blocks = extents[loop] / block;
   if (std::int64_t const left = extents[loop] % block; left > 0) {
@@ -121,6 +130,7 @@ PassWriter::PassWriter(Nest const& nest, Levels const& levels, Step& step) : nes
   step.update = nest.update;
   Pass& pass = step.pass;
   pass.columns = static_cast<int>(nest.count(levels.columns));
+  pass.outputs = pass.columns;
   pass.rows = static_cast<int>(nest.count(levels.rows));
   fits_ = nest.count(levels.tiles) <= UINT32_MAX;
   pass.tiles = static_cast<std::uint32_t>(nest.count(levels.tiles));
@@ -161,14 +171,16 @@ void PassWriter::add_track(NestArray const& array, Levels const& levels) {
                                                 term->stride == 1 && term->extent == nest_.count(levels.columns));
 }
 
-void PassWriter::add_other_factors(int lead, Levels const* staged) {
+void PassWriter::add_other_factors(int lead, Levels const* staged, Limits const& limits) {
+  bool const is_long = step_.pass.columns > limits.max_columns;
   enum class Role { stream, column_factor, row_factor };
   auto const add_all = [&](Role role) {
     for (int number = 1; number < std::ssize(nest_.arrays); ++number) {
       NestArray const& array = nest_.arrays[number];
-      Role const its = !array.moves_along(levels_.columns)                                   ? Role::row_factor
-                       : array.moves_along(levels_.rows) || array.moves_along(levels_.tiles) ? Role::stream
-                                                                                             : Role::column_factor;
+      Role const its = !array.moves_along(levels_.columns) ? Role::row_factor
+                       : is_long || array.moves_along(levels_.rows) || array.moves_along(levels_.tiles)
+                           ? Role::stream
+                           : Role::column_factor;
       if (number != lead && its == role) add_track(array, levels_);
     }
     return step_.places.size();
@@ -183,7 +195,11 @@ void PassWriter::add_other_factors(int lead, Levels const* staged) {
 }
 
 void share_tiles(Step& step, std::int64_t group_tiles, double worthwhile_tasks, Limits const& limits) {
-  auto const tasks = static_cast<std::int64_t>(std::clamp<double>(worthwhile_tasks, 1, limits.map_tasks));
+  // Each task fills its own tables, so only a long job gives a thread several, to even out their speeds.
+  constexpr double long_task = 64;
+  auto const rounds =
+      static_cast<int>(std::clamp<double>(worthwhile_tasks / long_task / limits.threads, 1, limits.tasks_per_thread));
+  auto const tasks = static_cast<std::int64_t>(std::clamp<double>(worthwhile_tasks, 1, rounds * limits.threads));
   step.pass.tiles_per_task = static_cast<std::uint32_t>(ceiling(step.pass.tiles / group_tiles, tasks) * group_tiles);
   step.tasks = ceiling(step.pass.tiles, step.pass.tiles_per_task);
 }

@@ -41,6 +41,8 @@ class Nest {
   Loops order_of(int array) const;
   /// Whether `next` goes on in `array` where `loop` ends.
   bool continues(int array, int loop, int next) const;
+  /// Whether `loop` is contiguous in the few arrays that it moves through, so that a row of it may have any length.
+  bool needs_no_tables(int loop) const;
 
   /// Leaves `loop` with `block` steps, and returns a new loop over the blocks, or -1 if there is just one.
   int split(int loop, std::int64_t block);
@@ -63,7 +65,7 @@ class PassWriter {
   void add_track(NestArray const& array, Levels const& levels);
 
   /// All factors but `lead`, which is track 1. `staged` is where that lead is copied from, in which order.
-  void add_other_factors(int lead, Levels const* staged);
+  void add_other_factors(int lead, Levels const* staged, Limits const& limits);
 
   /// False if the pass had no room for all that.
   bool fits() const { return fits_; }

@@ -50,7 +50,8 @@ std::int64_t padded(std::int64_t columns, Limits const& limits) {
   return (ceiling(columns, limits.stage_padding) | 1) * limits.stage_padding;
 }
 
-/// The tile with the longest runs on both sides that scratch can hold.
+/// The tile with the longest runs on both sides that scratch can hold. Runs that are long anyway take only a quarter
+/// of it, which stays in the nearest cache.
 Extents stage_blocks(Nest const& nest, int lead, Limits const& limits) {
   Loops const read_order = nest.order_of(lead);
   Loops const write_order = nest.order_of(0);
@@ -68,8 +69,9 @@ Extents stage_blocks(Nest const& nest, int lead, Limits const& limits) {
     Side const read(nest, lead, read_order, blocks, limits);
     Side const write(nest, 0, write_order, blocks, limits);
     std::int64_t const shortest = std::min<std::int64_t>(run / 4, limits.enough_columns);
-    bool const fits = std::max(read.rows, write.rows) <= limits.max_rows &&
-                      read.rows * padded(read.columns, limits) <= limits.stage_items;
+    std::int64_t const room = limits.stage_items / (run > limits.direct_run ? 4 : 1);
+    bool const fits =
+        std::max(read.rows, write.rows) <= limits.max_rows && read.rows * padded(read.columns, limits) <= room;
     if (fits && std::min(read.columns, write.columns) >= shortest) return blocks;
   }
 }
@@ -105,20 +107,28 @@ bool write_staged_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
   step.pass.stage_pitch = static_cast<int>(padded(read.columns, limits));
   writer.add_track(nest.arrays[0], write.levels);
   writer.add_track(stage, write.levels);
-  writer.add_other_factors(lead, &read.levels);
+  writer.add_other_factors(lead, &read.levels, limits);
   return writer.fits();
 }
 
 bool write_direct_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
   Levels levels{{}, {}, nest.order_of(0)};
-  // A short run of the lead is better gathered than made a row.
-  nest.take(levels.columns, levels.tiles, limits.max_columns, lead, std::max(limits.direct_run, limits.enough_columns));
+  int const first = levels.tiles.empty() ? -1 : levels.tiles[0];
+  if (first >= 0 && nest.extents[first] > limits.max_columns && nest.needs_no_tables(first) &&
+      (lead == 0 || nest.arrays[lead].strides[first] == 1)) {
+    // A whole loop in a row leaves no remainder, whose gaps would break up the stream.
+    nest.take(levels.columns, levels.tiles, std::min<std::int64_t>(nest.extents[first], limits.tile_items));
+  } else {
+    // A short run of the lead is better gathered than made a row.
+    nest.take(levels.columns, levels.tiles, limits.max_columns, lead,
+              std::max(limits.direct_run, limits.enough_columns));
+  }
   nest.take(levels.rows, levels.tiles,
             std::min<std::int64_t>(limits.max_rows, limits.tile_items / nest.count(levels.columns)));
   PassWriter writer(nest, levels, step);
   writer.add_track(nest.arrays[0], levels);
   if (lead > 0) writer.add_track(nest.arrays[lead], levels);
-  writer.add_other_factors(lead, nullptr);
+  writer.add_other_factors(lead, nullptr, limits);
   return writer.fits();
 }
 

@@ -2,7 +2,7 @@
 #include <utility>
 #include "nest.hpp"
 
-// The tiles of a nest that sums. Rows are summed loops. Columns are outputs, times lanes of summed loops.
+// The tiles of a nest that sums. Its columns run along the largest factor's memory, whether they are summed or not.
 namespace unfray::detail {
 namespace {
 
@@ -29,9 +29,9 @@ int lead_factor(Nest const& nest, Limits const& limits) {
 
 struct SumTile {
   Loops outputs;
-  Loops lanes;
-  bool lanes_first = false;
+  Loops columns;
   Loops rows;
+  bool rows_are_outputs = false;
   Loops summed;  // what is left for the walk over tiles
   Loops kept;
 
@@ -42,24 +42,26 @@ struct SumTile {
       if (kept.empty()) leading_sums.push_back(loop);
     }
     std::int64_t const width = std::min<std::int64_t>(limits.max_columns, tile_items / 4);
-    lanes_first = nest.count(leading_sums) > limits.sum_rows;
-    if (lanes_first) {
-      // Lanes must be added up for each output, so a sum of moderate length puts most of its terms in rows.
-      std::int64_t const share = nest.count(summed) / limits.sum_rows;
-      nest.take(lanes, summed,
-                std::clamp<std::int64_t>(share, std::min<std::int64_t>(width, 4 * limits.enough_columns), width), lead,
-                limits.enough_columns);
-      if (nest.count(lanes) < limits.enough_columns) nest.take(outputs, kept, width / nest.count(lanes));
-    } else {
-      nest.take(outputs, kept, width, lead, limits.enough_columns);
-      if (nest.count(outputs) < limits.enough_columns) {
-        nest.take(lanes, summed, std::min(width / nest.count(outputs), nest.count(summed) / limits.sum_rows));
-      }
+    bool const sums_first = nest.count(leading_sums) >= 2 * limits.sum_rows;
+    // Adding up lanes for each output pays only in a sum that is many rows long.
+    rows_are_outputs = sums_first && !kept.empty() && nest.count(summed) < 4 * limits.max_columns;
+    if (rows_are_outputs) {
+      nest.take(columns, summed, limits.max_columns, lead, limits.enough_columns);
+      nest.take(outputs, kept,
+                std::min<std::int64_t>(
+                    {limits.max_rows, limits.max_columns / limits.row_threads, tile_items / nest.count(columns)}));
+      rows = outputs;
+      return;
     }
-    nest.take(rows, summed, std::min<std::int64_t>(limits.sum_rows, tile_items / nest.count(columns())));
+    if (!sums_first) nest.take(outputs, kept, width, lead, limits.enough_columns);
+    if (nest.count(outputs) < limits.enough_columns) {
+      std::int64_t const room = width / nest.count(outputs);
+      nest.take(columns, summed, sums_first ? room : std::min(room, nest.count(summed) / limits.sum_rows), lead,
+                limits.enough_columns);
+    }
+    columns = united(outputs, columns);
+    nest.take(rows, summed, std::min<std::int64_t>(limits.sum_rows, tile_items / nest.count(columns)));
   }
-
-  Loops columns() const { return lanes_first ? united(lanes, outputs) : united(outputs, lanes); }
 };
 
 /// Points the nest's output at partial sums in the workspace. Returns the nest that adds them up.
@@ -86,15 +88,15 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   int const lead = lead_factor(nest, limits);
   // An element that has a cache line to itself costs as much as a line of them.
   std::int64_t const cost = std::clamp<std::int64_t>(nest.arrays[lead].strides[nest.order_of(lead)[0]], 1, 8);
-  double const worthwhile_tasks =
-      size_of(nest.order_of(0), nest.extents) * static_cast<double>(cost) / limits.min_task_items;
+  double const all_terms = size_of(nest.order_of(0), nest.extents);
+  double const worthwhile_tasks = all_terms * static_cast<double>(cost) / limits.min_task_items;
   SumTile const tile(nest, lead, limits.tile_items / cost, limits);
 
   Loops const kept = united(tile.outputs, tile.kept);
   std::int64_t const group_tiles = nest.count(tile.summed);
   // Partial sums must stay a small share of the work.
   constexpr std::int64_t fewest_terms_in_part = 64;
-  double const terms = size_of(united(united(tile.lanes, tile.rows), tile.summed), nest.extents);
+  double const terms = all_terms / size_of(kept, nest.extents);
   auto const wanted_parts = static_cast<std::int64_t>(
       std::min(std::min<double>(worthwhile_tasks, limits.sum_tasks) / size_of(tile.kept, nest.extents),
                terms / fewest_terms_in_part));
@@ -104,11 +106,11 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   if (parts > 1) second_pass.push_back(divert_to_parts(builder, nest, kept, parts));
 
   Step& step = builder.schedule.steps.emplace_back();
-  Levels const levels{tile.columns(), tile.rows, united(tile.summed, tile.kept)};
+  Levels const levels{tile.columns, tile.rows, united(tile.summed, tile.kept)};
   PassWriter writer(nest, levels, step);
   writer.add_track(nest.arrays[0], {tile.outputs, {}, levels.tiles});
   writer.add_track(nest.arrays[lead], levels);
-  writer.add_other_factors(lead, nullptr);
+  writer.add_other_factors(lead, nullptr, limits);
   if (!writer.fits()) return false;
 
   Pass& pass = step.pass;
@@ -118,9 +120,7 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   pass.parts = static_cast<std::uint32_t>(parts);
   pass.part_stride = nest.count(kept);
   pass.outputs = static_cast<int>(nest.count(tile.outputs));
-  pass.lanes = static_cast<int>(nest.count(tile.lanes));
-  pass.output_step = tile.lanes_first ? pass.lanes : 1;
-  pass.lane_step = tile.lanes_first ? 1 : pass.outputs;
+  pass.rows_are_outputs = tile.rows_are_outputs;
   if (parts == 1) {
     share_tiles(step, group_tiles, worthwhile_tasks, limits);
     return true;

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/contraction/pass.hpp>
+#include <unfray/contraction/row.hpp>
 #include <unfray/contraction/tile.hpp>
 #include <unfray/core/balance.hpp>
 
@@ -14,13 +15,12 @@ template <class Scalars, Hardware hardware>
 struct MapTiles {
   using Tuning = ContractionTuning<hardware>;
   using Tile = detail::Tile<Scalars, hardware>;
+  using Rows = detail::Rows<Scalars, hardware>;
   using T = typename Scalars::Value;
 
-  static constexpr int stage_size = Tuning::stage_bytes / sizeof(T);
-
   struct Scratch {
-    typename Tile::Tables tables;
-    alignas(cache_line_bytes) RawArray<T, stage_size> stage;
+    TileTables<T, hardware> tables;
+    alignas(cache_line_bytes) RawArray<T, Tuning::stage_bytes / sizeof(T)> stage;
   };
 
   Pass pass;
@@ -30,43 +30,55 @@ struct MapTiles {
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Tile const tile(pass, scratch.tables);
     tile.tabulate(team);
-    bool const is_staged = pass.stage_end > pass.streams_end;
+    bool const overwrites = !blend.scales_value && !blend.reads_target && pass.tracks[0].contiguous;
     Range const tiles = tile_range(team.tile(), pass.tiles_per_task, pass.tiles);
     for (std::int64_t number = tiles.first; number < tiles.last; ++number) {
       tile.enter(team, static_cast<std::uint32_t>(number));
-      if (is_staged) stage(team, tile, &scratch.stage[0]);
-      for_each_row(team, pass.rows, pass.columns, [&](int row, RowThreads threads) __attribute__((always_inline)) {
-        auto at = tile.product_row(row);
-        if (is_staged) at.first.data = &scratch.stage[0];
-        Tile::write_row(tile.row(0, row), pass.columns, threads, blend,
-                        [&](auto tag, int column) __attribute__((always_inline)) {
-                          return tile.template product<typename decltype(tag)::type>(at, column, threads.count);
-                        });
-      });
+      if (tile.is_staged()) stage(team, tile, &scratch.stage[0]);
+      tile.specialise(overwrites, [&](auto plain) { write<decltype(plain)::value>(team, tile, &scratch.stage[0]); });
     }
-    if (blend.streams) Tile::Wide::finish_streaming();
+    if (blend.streams) Rows::Wide::finish_streaming();
   }
 
   template <class Team>
   KOKKOS_FUNCTION void stage(Team const& team, Tile const& tile, T* buffer) const {
-    for_each_row(team, pass.stage_rows, pass.stage_columns, [&](int row, RowThreads threads) {
-      auto const from = tile.row(pass.streams_end, row);
+    int const columns = pass.stage_columns;
+    for_each_row(team, threads_for(team, columns), pass.stage_rows, [&](int row, RowThreads threads) {
+      Row const from = tile.row(pass.streams_end, row);
       T* const to = buffer + row * pass.stage_pitch;
-      Tile::for_each_pack(threads, 0, pass.stage_columns, [&](auto tag, int column) {
-        Tile::template read<typename decltype(tag)::type>(from, column, threads.count)
-            .store(to + column, threads.count);
+      Rows::for_each_pack(threads, 0, columns, [&](auto tag, int column) __attribute__((always_inline)) {
+        using P = typename decltype(tag)::type;
+        Rows::template read<P>(from, column, threads.count).store(to + column, threads.count);
       });
     });
     team.barrier();
   }
 
-  /// Gives a row no more threads than have a whole pack to move, and the next rows to the others.
-  template <class Team, class Use>
-  KOKKOS_FORCEINLINE_FUNCTION static void for_each_row(Team const& team, int rows, int columns, Use const& use) {
+  template <int Plain, class Team>
+  KOKKOS_FUNCTION void write(Team const& team, Tile const& tile, T* buffer) const {
+    int prefetched = 0;
+    for_each_row(
+        team, threads_for(team, pass.columns), pass.rows,
+        [&](int row, RowThreads threads) __attribute__((always_inline)) {
+          auto at = tile.template product_row<Plain>(row);
+          if (tile.is_staged()) at.first.data = buffer;
+          // Memory would idle while the stage is read, so the next tile is fetched at the pace of the writes.
+          while (Tuning::prefetches && tile.is_staged() && prefetched * pass.rows < (row + 1) * pass.stage_rows) {
+            tile.prefetch_stage_row(prefetched++);
+          }
+          auto const product = [&](auto tag, int column) __attribute__((always_inline)) {
+            return tile.template product<typename decltype(tag)::type, Plain>(at, column, threads.count);
+          };
+          Rows::template write<(Plain > 0)>(tile.row(0, row), pass.columns, threads, blend, product);
+        });
+  }
+
+  /// A row gets no more threads than have a whole pack to move.
+  template <class Team>
+  KOKKOS_FUNCTION static int threads_for(Team const& team, int columns) {
     int across = team.size();
-    while (across > Tuning::min_row_threads && across * Tile::Wide::size > columns) across /= 2;
-    RowThreads const threads{team.rank() & (across - 1), across};
-    for (int row = team.rank() / across; row < rows; row += team.size() / across) use(row, threads);
+    while (across > Tuning::min_row_threads && across * Rows::Wide::size > columns) across /= 2;
+    return across;
   }
 };
 

@@ -36,6 +36,7 @@ struct Pass {
 
   int columns;
   int rows;
+  int outputs;  // the columns of track 0
   std::uint32_t tiles;
   std::uint32_t tiles_per_task;
 
@@ -48,15 +49,12 @@ struct Pass {
   int stage_rows;
   int stage_pitch;
 
-  // A sum adds up all rows, and the tiles of a group. It may cut each group into parts, for a later pass to add.
+  // A sum adds up the tiles of a group. It may cut each group into parts, for a later pass to add.
   std::uint32_t group_tiles;
   std::uint32_t parts;
   std::int64_t part_stride;
-  // Column output * output_step + lane * lane_step then belongs to that output. Track 0 counts outputs, not columns.
-  int outputs;
-  int output_step;
-  int lanes;
-  int lane_step;
+  // Within a tile it adds along each row, or else down the columns, where column c goes to output c % outputs.
+  bool rows_are_outputs;
 
   Track tracks[max_tracks];
   Term terms[max_terms];

@@ -17,11 +17,13 @@ struct Limits {
   int max_rows;
   int tile_items;
   int sum_rows;
+  int row_threads;
   int stage_items;
   int stage_padding;
   int direct_run;
   int min_task_items;
-  int map_tasks;
+  int threads;
+  int tasks_per_thread;
   int sum_tasks;
   std::int64_t streaming_items;
   bool has_gemm;

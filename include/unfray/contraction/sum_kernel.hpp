@@ -4,22 +4,25 @@
 #include <cstdint>
 #include <type_traits>
 #include <unfray/contraction/pass.hpp>
+#include <unfray/contraction/row.hpp>
 #include <unfray/contraction/tile.hpp>
 #include <unfray/core/balance.hpp>
 
 namespace unfray::detail {
 
-/// Sums products column by column: a tile's few rows plainly, tile to tile with compensation, and at last the columns
-/// of each output pairwise. The order depends on the plan alone, so the rounding repeats.
+/// Sums products in three stages: the few terms of a tile plainly, into lanes for each output; tile to tile with
+/// compensation; and at last the lanes pairwise. The order depends on the plan alone, so the rounding repeats.
 template <class Scalars, Hardware hardware>
 struct SumTiles {
   using Tuning = ContractionTuning<hardware>;
   using Tile = detail::Tile<Scalars, hardware>;
+  using Rows = detail::Rows<Scalars, hardware>;
   using T = typename Scalars::Value;
-  using Single = typename Tile::Single;
 
+  /// Each array is indexed by lane * outputs + output.
   struct Scratch {
-    typename Tile::Tables tables;
+    TileTables<T, hardware> tables;
+    alignas(cache_line_bytes) RawArray<T, Tuning::max_columns> tile_sum;
     alignas(cache_line_bytes) RawArray<T, Tuning::max_columns> sum;
     alignas(cache_line_bytes) RawArray<T, Tuning::max_columns> error;
   };
@@ -31,6 +34,8 @@ struct SumTiles {
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Tile const tile(pass, scratch.tables);
     tile.tabulate(team);
+    int const row_threads = team.size() < Tuning::min_row_threads ? team.size() : Tuning::min_row_threads;
+    int const lanes = pass.rows_are_outputs ? row_threads : pass.columns / pass.outputs;
     // A task is several whole groups, or one part of one group.
     auto const task = static_cast<std::uint32_t>(team.tile());
     std::uint32_t const part = task % pass.parts;
@@ -40,82 +45,109 @@ struct SumTiles {
     for (std::int64_t group = groups.first; group < groups.last; ++group) {
       for (std::int64_t step = steps.first; step < steps.last; ++step) {
         tile.enter(team, static_cast<std::uint32_t>(group * pass.group_tiles + step));
-        add_rows(team, tile, scratch, step == steps.first);
+        T* const sum = step == steps.first ? &scratch.sum[0] : &scratch.tile_sum[0];
+        tile.specialise(true, [&](auto plain) {
+          if (pass.rows_are_outputs) return add_along_rows<decltype(plain)::value>(team, tile, row_threads, sum);
+          add_down_columns<decltype(plain)::value>(team, tile, sum);
+        });
+        if (step > steps.first) add_tile_sum(team, scratch, lanes * pass.outputs, step > steps.first + 1);
       }
-      if (steps.size() > 1) add_errors(team, scratch);
-      add_lanes(team, &scratch.sum[0]);
+      if (steps.size() > 1) add_errors(team, scratch, lanes * pass.outputs);
+      add_lanes(team, &scratch.sum[0], lanes);
       write(team, tile, &scratch.sum[0], part);
     }
-    if (blend.streams) Tile::Wide::finish_streaming();
+    if (blend.streams) Rows::Wide::finish_streaming();
   }
 
+  template <int Plain, class Team>
+  KOKKOS_FUNCTION void add_down_columns(Team const& team, Tile const& tile, T* sum) const {
+    for (int row = 0; row < pass.rows; ++row) {
+      auto const at = tile.template product_row<Plain>(row);
+      for_each_pack(team, pass.columns, [&](auto tag, int column) __attribute__((always_inline)) {
+        using P = typename decltype(tag)::type;
+        P const value = tile.template product<P, Plain>(at, column, team.size());
+        (row == 0 ? value : value + P::load(sum + column, team.size())).store(sum + column, team.size());
+      });
+    }
+  }
+
+  template <int Plain, class Team>
+  KOKKOS_FUNCTION void add_along_rows(Team const& team, Tile const& tile, int row_threads, T* sum) const {
+    using Wide = typename Rows::Wide;
+    using Single = typename Rows::Single;
+    for_each_row(team, row_threads, pass.rows, [&](int row, RowThreads threads) {
+      auto const at = tile.template product_row<Plain>(row);
+      Wide wide = Wide::broadcast(T{});
+      Single rest{};
+      Rows::for_each_pack(threads, 0, pass.columns, [&](auto tag, int column) __attribute__((always_inline)) {
+        using P = typename decltype(tag)::type;
+        if constexpr (std::is_same_v<P, Wide>) {
+          wide = wide + tile.template product<P, Plain>(at, column, threads.count);
+        } else {
+          rest = rest + tile.template product<P, Plain>(at, column, threads.count);
+        }
+      });
+      sum[threads.rank * pass.outputs + row] = (Rows::template total<Wide::size>(wide) + rest)[0];
+    });
+    team.barrier();
+  }
+
+  /// Knuth's two-sum, which finds exactly what an addition rounded away.
   template <class Team>
-  KOKKOS_FUNCTION void add_rows(Team const& team, Tile const& tile, Scratch& scratch, bool is_first) const {
-    int const spacing = team.size();
-    Tile::for_each_pack({team.rank(), spacing}, 0, pass.columns, [&](auto tag, int column) {
+  KOKKOS_FUNCTION void add_tile_sum(Team const& team, Scratch& scratch, int size, bool has_errors) const {
+    for_each_pack(team, size, [&](auto tag, int item) {
       using P = typename decltype(tag)::type;
-      P value = P::broadcast(T{});
-      P error = value;
-      for (int row = 0; row < pass.rows; ++row) {
-        value = value + tile.template product<P>(tile.product_row(row), column, spacing);
-      }
-      if (!is_first) {
-        // Knuth's two-sum, which finds exactly what the addition rounded away.
-        P const old = P::load(&scratch.sum[column], spacing);
-        P const total = old + value;
-        P const added = total - old;
-        error = P::load(&scratch.error[column], spacing) + ((old - (total - added)) + (value - added));
-        value = total;
-      }
-      value.store(&scratch.sum[column], spacing);
-      error.store(&scratch.error[column], spacing);
+      P const old = P::load(&scratch.sum[item], team.size());
+      P const value = P::load(&scratch.tile_sum[item], team.size());
+      P const total = old + value;
+      P const added = total - old;
+      P error = (old - (total - added)) + (value - added);
+      if (has_errors) error = error + P::load(&scratch.error[item], team.size());
+      total.store(&scratch.sum[item], team.size());
+      error.store(&scratch.error[item], team.size());
     });
   }
 
   /// The error of an infinite sum is NaN, and is left out.
   template <class Team>
-  KOKKOS_FUNCTION void add_errors(Team const& team, Scratch& scratch) const {
+  KOKKOS_FUNCTION void add_errors(Team const& team, Scratch& scratch, int size) const {
     if constexpr (!std::is_integral_v<T>) {
       auto const or_zero = [](RealOf<T> error) { return Kokkos::isnan(error) ? RealOf<T>{} : error; };
-      for (int column = team.rank(); column < pass.columns; column += team.size()) {
+      for (int item = team.rank(); item < size; item += team.size()) {
         if constexpr (is_complex<T>) {
-          scratch.sum[column] += T(or_zero(scratch.error[column].real()), or_zero(scratch.error[column].imag()));
+          scratch.sum[item] += T(or_zero(scratch.error[item].real()), or_zero(scratch.error[item].imag()));
         } else {
-          scratch.sum[column] += or_zero(scratch.error[column]);
+          scratch.sum[item] += or_zero(scratch.error[item]);
         }
       }
     }
   }
 
-  /// Halves the lanes until one is left. Either the lanes or the outputs are adjacent.
   template <class Team>
-  KOKKOS_FUNCTION void add_lanes(Team const& team, T* sum) const {
-    bool const by_output = pass.output_step > 1;
-    for (int lanes = pass.lanes; lanes > 1; lanes -= lanes / 2) {
-      team.barrier();
-      int const distance = (lanes - lanes / 2) * pass.lane_step;
-      for (int run = 0; run < (by_output ? pass.outputs : 1); ++run) {
-        T* const to = sum + run * pass.output_step;
-        Tile::for_each_pack({team.rank(), team.size()}, 0, lanes / 2 * pass.lane_step, [&](auto tag, int column) {
-          using P = typename decltype(tag)::type;
-          (P::load(to + column, team.size()) + P::load(to + column + distance, team.size()))
-              .store(to + column, team.size());
-        });
-      }
+  KOKKOS_FUNCTION void add_lanes(Team const& team, T* sum, int lanes) const {
+    for (team.barrier(); lanes > 1; team.barrier()) {
+      int const folded = lanes / 2;
+      lanes -= folded;
+      T const* const upper = sum + lanes * pass.outputs;
+      for_each_pack(team, folded * pass.outputs, [&](auto tag, int item) {
+        using P = typename decltype(tag)::type;
+        (P::load(sum + item, team.size()) + P::load(upper + item, team.size())).store(sum + item, team.size());
+      });
     }
-    team.barrier();
   }
 
   template <class Team>
   KOKKOS_FUNCTION void write(Team const& team, Tile const& tile, T const* sum, std::uint32_t part) const {
-    auto target = tile.row(0, 0);
+    Row target = tile.row(0, 0);
     target.offset += part * pass.part_stride;
-    int const step = pass.output_step;
-    Tile::write_row(target, pass.outputs, {team.rank(), team.size()}, blend, [&](auto tag, int output) {
-      using P = typename decltype(tag)::type;
-      if (step == 1) return P::load(sum + output, team.size());
-      return P::generate([&](int i) { return sum[(output + i * team.size()) * step]; });
+    Rows::template write<false>(target, pass.outputs, {team.rank(), team.size()}, blend, [&](auto tag, int output) {
+      return decltype(tag)::type::load(sum + output, team.size());
     });
+  }
+
+  template <class Team, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each_pack(Team const& team, int size, Use const& use) {
+    Rows::for_each_pack({team.rank(), team.size()}, 0, size, use);
   }
 };
 

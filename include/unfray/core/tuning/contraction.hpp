@@ -15,6 +15,10 @@ struct ContractionTuning {
   /// The fewest threads that share a row.
   static constexpr int min_row_threads = tuned(hardware, 1, 32, 2);
 
+  /// Whether common products get loops of their own, and whether rows are asked for ahead of their use.
+  static constexpr bool specialises = tuned(hardware, true, false, false);
+  static constexpr bool prefetches = tuned(hardware, true, false, false);
+
   static constexpr int max_columns = tuned(hardware, 1024, 256, 16);
   /// A row this long ends where memory stops being contiguous.
   static constexpr int enough_columns = tuned(hardware, 32, 256, 8);
