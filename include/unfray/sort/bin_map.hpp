@@ -11,14 +11,14 @@ template <class Code>
 struct BinMap {
   /// A place is a code's offset in the range, scaled: its cell, above `fraction_bits` for where in the cell it lies.
   static constexpr int fraction_bits = 16;
-  /// A cell's entry in the table is its first bin above its number of bins, both in sixteenths of a bin.
+  /// The table counts in sixteenths of a bin.
   static constexpr int parts_of_bin = 16;
 
   Code low = 0;
   Code span = 0;
   int down = 0;
   int up = 0;
-  /// With no table, a bin is a shift of the offset.
+  /// With no table, a place is a shift of the offset, and is the bin.
   std::uint32_t const* table = nullptr;
   /// Whether cells grow with the distance from `centre`, which suits heavy tails and far outliers.
   bool is_logarithmic = false;
@@ -46,26 +46,31 @@ struct BinMap {
 
   /// The bits of a float rise with its logarithm.
   KOKKOS_FORCEINLINE_FUNCTION Code warp(Code code) const {
-    Code const distance = code < centre ? centre - code : code - centre;
-    auto const half_up = static_cast<float>(distance) + 0.5F;
-    std::uint32_t const logarithm = Kokkos::bit_cast<std::uint32_t>(half_up) - Kokkos::bit_cast<std::uint32_t>(0.5F);
-    return code < centre ? (1U << 30) - logarithm : (1U << 30) + logarithm;
+    Code const below = Code{0} - (code < centre ? 1 : 0);
+    auto const distance = static_cast<float>(((code - centre) ^ below) - below);
+    Code const logarithm = Kokkos::bit_cast<std::uint32_t>(distance + 0.5F) - Kokkos::bit_cast<std::uint32_t>(0.5F);
+    return (1U << 30) + ((logarithm ^ below) - below);
+  }
+
+  /// A line that rises by `parts` across its cell: where it meets place 0, above its slope. Sums wrap round.
+  KOKKOS_FUNCTION static std::uint32_t entry_for(std::uint32_t cell, std::uint32_t first_part, std::uint32_t parts) {
+    return (first_part - parts * cell) << fraction_bits | parts;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bin_at(std::uint32_t place) const {
     std::uint32_t const entry = table[place >> fraction_bits];
-    return ((entry & 0xffff0000) + (entry & 0xffff) * (place & 0xffff)) / (parts_of_bin << fraction_bits);
+    return (entry + (entry & 0xffff) * place) / (parts_of_bin << fraction_bits);
   }
 };
 
-/// Writes the bins of `size` keys. Each kind of map has a loop of its own, which a CPU can vectorise.
+/// Writes the places of `size` keys. Each kind of map has a loop of its own, which a CPU can vectorise.
 template <class Team, class Bits, bool Stable>
-KOKKOS_FORCEINLINE_FUNCTION void find_bins(Team const& team, BinMap<CodeFor<Bits>> const& map,
-                                           Codec<Bits, Stable> const& codec, Column<Bits> const keys, int size,
-                                           std::uint32_t* __restrict bins) {
-  auto const for_each_key = [&](auto const& bin_of) {
+KOKKOS_FORCEINLINE_FUNCTION void find_places(Team const& team, BinMap<CodeFor<Bits>> const& map,
+                                             Codec<Bits, Stable> const& codec, Column<Bits> const keys, int size,
+                                             std::uint32_t* __restrict places) {
+  auto const for_each_key = [&](auto const& place_of) {
     for (int index = team.rank(); index < size; index += team.size())
-      bins[index] = bin_of(codec.encode(keys.load(index)));
+      places[index] = place_of(codec.encode(keys.load(index)));
   };
   if (map.table == nullptr) return for_each_key([&](auto code) { return map.shifted_offset(code); });
   if (map.is_logarithmic) {
@@ -73,7 +78,6 @@ KOKKOS_FORCEINLINE_FUNCTION void find_bins(Team const& team, BinMap<CodeFor<Bits
   } else {
     for_each_key([&](auto code) { return map.place(code); });
   }
-  for (int index = team.rank(); index < size; index += team.size()) bins[index] = map.bin_at(bins[index]);
 }
 
 }  // namespace unfray::detail::sorting

@@ -43,7 +43,7 @@ class Axis {
 
   double cells_per_unit() const { return static_cast<double>(cells_per_offset_ * prescale_); }
 
-  KOKKOS_FUNCTION bool holds(Key key) const { return min_ <= key && key <= max_; }
+  KOKKOS_FUNCTION bool holds(Key key) const { return (min_ <= key) & (key <= max_); }
 
   /// NaN gives the cell of `min`.
   KOKKOS_FUNCTION int cell(Key key) const {
@@ -163,7 +163,9 @@ struct BinOp3D {
 
   template <class ViewType>
   KOKKOS_FUNCTION bool is_clamped(ViewType& keys, int index) const {
-    return !(axes_[0].holds(keys(index, 0)) && axes_[1].holds(keys(index, 1)) && axes_[2].holds(keys(index, 2)));
+    bool is_held = true;
+    for (int axis = 0; axis < 3; ++axis) is_held &= axes_[axis].holds(keys(index, axis));
+    return !is_held;
   }
 
   /// The order within a bin: descending, by the first coordinate that differs.

@@ -58,24 +58,36 @@ struct BinCheck {
 };
 
 /// Writes what each key is sorted by, which is its bin or else the key itself, beside its index.
-template <class Binned, class Index, class Bits, bool ByKey>
+template <class Binned, class Index, class Bits, bool ByKey, int Step>
 struct LoadBins {
   Binned binned;
   int bins;
   Index* order;
   Bits* sort_keys;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t slot, BinCheck& check) const {
-    int const index = binned.first + static_cast<int>(slot);
-    check.clamped += binned.is_clamped(index) ? 1 : 0;
-    if constexpr (ByKey) {
-      sort_keys[slot] = Kokkos::bit_cast<Bits>(binned.keys(index));
-    } else {
-      int const bin = binned.bin(index);
-      if (bin < 0 || bin >= bins) check.stray += {slot};
-      sort_keys[slot] = static_cast<Bits>(bin);
+  KOKKOS_FUNCTION void operator()(std::int64_t step, BinCheck& check) const {
+    Range const slots = tile_range(step, Step, binned.size);
+    load(binned, binned.first + static_cast<int>(slots.first), static_cast<int>(slots.size()), order + slots.first,
+         sort_keys + slots.first, check);
+  }
+
+  // With nothing written that could be read again, a CPU can vectorise the loop.
+  KOKKOS_FUNCTION void load(Binned const& from, int first, int size, Index* __restrict indices, Bits* __restrict bits,
+                            BinCheck& check) const {
+    int clamped = 0;
+    int first_stray = size;
+    for (int offset = 0; offset < size; ++offset) {
+      int const index = first + offset;
+      clamped += from.is_clamped(index) ? 1 : 0;
+      if constexpr (ByKey) {
+        bits[offset] = Kokkos::bit_cast<Bits>(from.keys(index));
+      } else {
+        bits[offset] = static_cast<Bits>(from.bin(index));
+        first_stray = Kokkos::min(first_stray, bits[offset] < static_cast<Bits>(bins) ? +size : +offset);
+      }
+      indices[offset] = static_cast<Index>(index);
     }
-    order[slot] = static_cast<Index>(index);
+    check += {clamped, {first_stray < size ? first - from.first + first_stray : int64_max}};
   }
 };
 
@@ -167,8 +179,9 @@ std::int64_t sort_into_bins(Call const& call, Binned const& binned, BinTables<In
   Job<Bits, true> const job{Codec<Bits, true>::template of<Sorted>(false), {Column<Bits>::at(sort_keys), order}, {}};
   InPlaceSort<Call, Job<Bits, true>> in_place(call, job, census);
 
-  LoadBins<Binned, Index, Bits, by_key> const load{binned, tables.bins, tables.order, sort_keys};
-  auto const check = reduce_indices<BinCheck>("unfray::sort::load_bins", call.exec, binned.size, load);
+  LoadBins<Binned, Index, Bits, by_key, Tuning::keys_per_step> const load{binned, tables.bins, tables.order, sort_keys};
+  auto const check = reduce_indices<BinCheck>("unfray::sort::load_bins", call.exec,
+                                              divide_up(binned.size, Tuning::keys_per_step), load);
   if (check.stray.index != int64_max) {
     Bits bin = 0;
     copy_to_host<typename Call::Memory>(call.exec, &bin, sort_keys + check.stray.index, 1);

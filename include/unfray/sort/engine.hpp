@@ -7,25 +7,28 @@
 #include <unfray/core/launch.hpp>
 #include <unfray/core/tuning/sort.hpp>
 #include <unfray/sort/level_kernels.hpp>
+#include <unfray/sort/tally.hpp>
 #include <unfray/sort/workspace.hpp>
 
 namespace unfray::detail::sorting {
 
 /// Sorts segments of records in place. While segments are large, many teams bin them, one level at a time. Each
 /// of the rest goes to one team.
-template <class Exec, class Job>
+template <class Call, class Job>
 class Engine {
  public:
   /// Takes all the memory that it can need for segments which, leaving out those that fit a tile, hold `keys` keys.
-  template <class Call>
   Engine(Call const& call, Job const& job, std::int64_t keys) : exec_(call.exec), shared_{job, {}, true, {}, {}, {}} {
     if (keys == 0) return;
-    std::int64_t const share = divide_up(keys, Tuning::chunks(exec_.concurrency()));
-    team_limit_ = std::clamp<std::int64_t>(share, Tuning::tile, Tuning::tile * Tuning::team_tiles);
+    std::int64_t const chunks = Tuning::chunks(exec_.concurrency());
+    std::int64_t const share = divide_up(keys, chunks);
+    team_limit_ = std::clamp<std::int64_t>(share, Tuning::tile, max_team_keys);
     Level& level = shared_.level;
-    level.chunk_size = std::clamp<std::int64_t>(share, Tuning::min_chunk, 1 << 30);
-    std::int64_t const most_large = keys / team_limit_;
-    std::int64_t const most_chunks = keys / level.chunk_size + most_large;
+    level.chunk_size = std::clamp<std::int64_t>(share, Tuning::min_chunk, max_chunk);
+    // These bounds never fall as `keys` grows, so a buffer that has served a size serves all below it.
+    std::int64_t const most_large = std::min(keys / Tuning::tile, std::max(chunks, keys / max_team_keys));
+    std::int64_t const most_chunks =
+        std::min(keys / Tuning::min_chunk, std::max(chunks, keys / max_chunk)) + most_large;
     int const most_bins = 1 << bin_bits_for(keys);
 
     call.workspace.spare.divide(call.name, exec_, [&](Arena& arena) {
@@ -39,12 +42,23 @@ class Engine {
       level.bins = arena.take<Segment>(most_large * most_bins);
       shared_.surveys = arena.take<Survey<typename Job::Code>>(most_chunks);
       shared_.plans = arena.take<Plan<typename Job::Code>>(most_large);
+      tally_ = arena.take<Tally<typename Job::Code, Tuning>>(1);
       shared_.tables = arena.take<std::uint32_t>(most_large << Tuning::cell_bits);
     });
   }
 
+  /// Sorts the first `size` records as one segment.
+  void sort(std::int64_t size) {
+    Segments const whole{nullptr, 1, {0, 0, size, false}};
+    if (size <= team_limit_) return finish(whole, size);
+    if constexpr (!Job::stable) {
+      TallyJob<Job, Tuning> const tally{shared_.job, tally_, size, shared_.level.chunk_size};
+      if (size >= Tuning::min_tally_keys && sort_by_tally<typename Call::Memory>(exec_, tally)) return;
+    }
+    sort(whole);
+  }
+
   void sort(Segments segments) {
-    if (segments.data == nullptr && segments.only.size <= team_limit_) return finish(segments, segments.only.size);
     Level& level = shared_.level;
     for (shared_.is_first = true;; shared_.is_first = false) {
       auto const totals = scan_indices<SegmentTotals>("unfray::sort::select", exec_, segments.count,
@@ -65,7 +79,9 @@ class Engine {
   }
 
  private:
-  using Tuning = SortTuning<hardware_of<Exec>>;
+  using Tuning = typename Call::Tuning;
+  static constexpr std::int64_t max_team_keys = std::int64_t{Tuning::tile} * Tuning::team_tiles;
+  static constexpr std::int64_t max_chunk = 1 << 30;
 
   void finish(Segments const& segments, std::int64_t keys) const {
     if (keys == 0) return;
@@ -85,7 +101,8 @@ class Engine {
     for_each_tile<Tuning::team_size>(label, exec_, tiles, functor);
   }
 
-  Exec const& exec_;
+  typename Call::Exec const& exec_;
+  Tally<typename Job::Code, Tuning>* tally_ = nullptr;
   LevelJob<Job> shared_;
   std::int64_t team_limit_ = Tuning::tile;
 };

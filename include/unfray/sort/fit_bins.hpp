@@ -40,24 +40,25 @@ class BinFitter {
   KOKKOS_FUNCTION BinMap<Code> fit(Team const& team, int bins, std::uint32_t* table) {
     int cell_bits = Kokkos::min(+Tuning::cell_bits, sorting::bit_width(size_));
     BinMap<Code> map;
-    int fullest = count_cells(team, map, cell_bits);
-    if (fullest > size_ / 8) {
+    count_cells(team, map, cell_bits);
+    if (fullest_group(team, cell_bits, 0) > size_ / 8) {
       BinMap<Code> warped;
       warped.is_logarithmic = true;
       warped.centre = rough_median(team);
       int const plain_cost = crowding(team, cell_bits);
-      int const warped_fullest = count_cells(team, warped, cell_bits);
+      count_cells(team, warped, cell_bits);
       if (crowding(team, cell_bits) < plain_cost / 2) {
         map = warped;
-        fullest = warped_fullest;
+      } else {
+        count_cells(team, map, cell_bits);
       }
     }
-    // Cells with few samples each would give bins of uneven size.
-    while (cell_bits > 4 && fullest < Kokkos::min(size_ / 8, 128)) {
-      --cell_bits;
-      fullest *= 2;
-    }
-    fullest = count_cells(team, map, cell_bits);
+    // Cells with few samples each would give bins of uneven size, so they are joined in groups.
+    int group_bits = 0;
+    int fullest = 0;
+    while ((fullest = fullest_group(team, cell_bits, group_bits)) < Kokkos::min(size_ / 4, 160)) ++group_bits;
+    cell_bits -= group_bits;
+    map.cut_into_cells({map.low, map.low + map.span}, cell_bits);
 
     // Even bins are quicker to compute, and will do if the fullest is not far above the mean.
     auto const even = BinMap<Code>::even({map.low, map.low + map.span}, bins);
@@ -69,25 +70,35 @@ class BinFitter {
       Code const high = map.low + map.span;
       return BinMap<Code>::even({map.low - (map.low > 0 ? 1 : 0), high + (high < ~Code{0} ? 1 : 0)}, bins);
     }
-    write_table(team, bins, cell_bits, table);
+    write_table(team, bins, cell_bits, group_bits, table);
     map.table = table;
     return map;
   }
 
  private:
-  /// Sets the map's range to the sample's, and gives the count of the fullest cell.
+  /// Sets the map's range to the sample's, and counts the samples before each cell.
   template <class Team>
-  KOKKOS_FUNCTION int count_cells(Team const& team, BinMap<Code>& map, int cell_bits) {
+  KOKKOS_FUNCTION void count_cells(Team const& team, BinMap<Code>& map, int cell_bits) {
     auto const code_at = [&](int index) { return map.is_logarithmic ? map.warp(sample_[index]) : sample_[index]; };
     auto bounds = Bounds<Code>::none();
     for (int index = team.rank(); index < size_; index += team.size()) bounds.include(code_at(index));
     map.cut_into_cells(bounds.joined(team), cell_bits);
     clear_counts(team, cells_, (1 << cell_bits) + 1);
-    int fullest = 0;
     for (int index = team.rank(); index < size_; index += team.size()) {
-      fullest = Kokkos::max(fullest, count_one(team, cells_[map.place(code_at(index)) >> map.fraction_bits]) + 1);
+      count_one(team, cells_[map.place(code_at(index)) >> map.fraction_bits]);
     }
-    team.barrier();
+    scan_in_place(team, cells_, (1 << cell_bits) + 1);
+  }
+
+  KOKKOS_FUNCTION int samples_in(int group, int group_bits) const {
+    return cells_[(group + 1) << group_bits] - cells_[group << group_bits];
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION int fullest_group(Team const& team, int cell_bits, int group_bits) const {
+    int fullest = 0;
+    for (int group = team.rank(); group < 1 << (cell_bits - group_bits); group += team.size())
+      fullest = Kokkos::max(fullest, samples_in(group, group_bits));
     return team_max(team, fullest);
   }
 
@@ -95,7 +106,8 @@ class BinFitter {
   template <class Team>
   KOKKOS_FUNCTION int crowding(Team const& team, int cell_bits) const {
     int pairs = 0;
-    for (int cell = team.rank(); cell < 1 << cell_bits; cell += team.size()) pairs += cells_[cell] * cells_[cell];
+    for (int cell = team.rank(); cell < 1 << cell_bits; cell += team.size())
+      pairs += samples_in(cell, 0) * samples_in(cell, 0);
     team.reduce(Kokkos::Sum<int>(pairs));
     return pairs;
   }
@@ -114,12 +126,12 @@ class BinFitter {
   }
 
   template <class Team>
-  KOKKOS_FUNCTION void write_table(Team const& team, int bins, int cell_bits, std::uint32_t* table) {
-    scan_in_place(team, cells_, (1 << cell_bits) + 1);
+  KOKKOS_FUNCTION void write_table(Team const& team, int bins, int cell_bits, int group_bits,
+                                   std::uint32_t* table) const {
     auto const parts = static_cast<std::uint32_t>(bins * BinMap<Code>::parts_of_bin - 1);
-    auto const parts_before = [&](int cell) { return cells_[cell] * parts / size_; };
+    auto const parts_before = [&](int cell) { return cells_[cell << group_bits] * parts / size_; };
     for (int cell = team.rank(); cell < 1 << cell_bits; cell += team.size()) {
-      table[cell] = parts_before(cell) << 16 | (parts_before(cell + 1) - parts_before(cell));
+      table[cell] = BinMap<Code>::entry_for(cell, parts_before(cell), parts_before(cell + 1) - parts_before(cell));
     }
   }
 

@@ -41,7 +41,7 @@ class InPlaceSort {
   InPlaceSort(Call const& call, Job const& job, Census const& census)
       : call_(call), job_(job), census_(census), engine_(call, job, census.keys_beyond_tiles.value()) {}
 
-  void run(Whole /*lists*/) { engine_.sort({nullptr, 1, {0, 0, census_.keys.value(), false}}); }
+  void run(Whole /*lists*/) { engine_.sort(census_.keys.value()); }
 
   template <class Lists>
   void run(Lists const& lists) {
@@ -53,7 +53,7 @@ class InPlaceSort {
     if (census_.segments == 0) return;
     scan_indices<SegmentsBefore>("unfray::sort::collect", call_.exec, lists.size(),
                                  CollectSegments<Lists, Tuning>{lists, segments_});
-    engine_.sort({segments_, census_.segments});
+    engine_.sort(Segments{segments_, census_.segments});
   }
 
  private:
@@ -62,7 +62,7 @@ class InPlaceSort {
   Call const& call_;
   Job job_;
   Census const& census_;
-  Engine<typename Call::Exec, Job> engine_;
+  Engine<Call, Job> engine_;
   Segment* segments_ = call_.workspace.segments.template get<Segment>(call_.name, call_.exec, census_.segments);
 };
 

@@ -87,23 +87,48 @@ struct MergeRuns {
     return low;
   }
 
-  KOKKOS_FUNCTION void merge(Range merged, Range part) const {
-    std::int64_t const middle = Kokkos::min(merged.first + run / 2, merged.last);
-    Range left{left_at(merged, middle, part.first), left_at(merged, middle, part.last)};
-    Range right{middle + part.first - left.first, middle + part.last - left.last};
-    if (left.size() < 0 || right.size() < 0) return Kokkos::atomic_store(is_inconsistent, 1);
+  /// What is left of two runs, and where their merge goes on.
+  struct Merge {
+    Range left;
+    Range right;
+    std::int64_t slot;
 
+    KOKKOS_FUNCTION std::int64_t safe_steps() const { return Kokkos::min(left.size(), right.size()); }
+  };
+
+  KOKKOS_FUNCTION Merge start_merge(Range merged, Range part) const {
+    std::int64_t const middle = Kokkos::min(merged.first + run / 2, merged.last);
+    Range const left{left_at(merged, middle, part.first), left_at(merged, middle, part.last)};
+    return {left, {middle + part.first - left.first, middle + part.last - left.last}, part.first};
+  }
+
+  KOKKOS_FUNCTION void merge(Range merged, Range part) const {
     Items<Item> const source = from;
     Items<Item> const target = to;
-    std::int64_t slot = part.first;
-    while (left.size() > 0 && right.size() > 0) {
-      std::int64_t const takes_right = less(source[right.first], source[left.first]) ? 1 : 0;
-      target[slot++] = source[left.first + (-takes_right & (right.first - left.first))];
-      right.first += takes_right;
-      left.first += 1 - takes_right;
+    auto const step = [&](Merge& state) {
+      std::int64_t const takes_right = less(source[state.right.first], source[state.left.first]) ? 1 : 0;
+      target[state.slot++] = source[state.left.first + (-takes_right & (state.right.first - state.left.first))];
+      state.right.first += takes_right;
+      state.left.first += 1 - takes_right;
+    };
+    auto const finish = [&](Merge state) {
+      if (state.safe_steps() < 0) return Kokkos::atomic_store(is_inconsistent, 1);
+      while (state.safe_steps() > 0) step(state);
+      Range const rest = state.left.size() > 0 ? state.left : state.right;
+      for (std::int64_t index = rest.first; index < rest.last; ++index) target[state.slot++] = source[index];
+    };
+    if (Tuning::merge_items < 64 || part.size() < 64) return finish(start_merge(merged, part));
+
+    // Each step waits for the one before it, so two merges side by side take little longer than one.
+    std::int64_t const half = part.first + part.size() / 2;
+    Merge front = start_merge(merged, {part.first, half});
+    Merge back = start_merge(merged, {half, part.last});
+    while (front.safe_steps() > 0 && back.safe_steps() > 0) {
+      step(front);
+      step(back);
     }
-    for (std::int64_t rest = left.size() > 0 ? left.first : right.first; slot < part.last;)
-      target[slot++] = source[rest++];
+    finish(front);
+    finish(back);
   }
 };
 

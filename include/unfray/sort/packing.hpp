@@ -21,6 +21,12 @@ struct PackedOffsets {
   KOKKOS_FUNCTION std::int64_t operator()(std::int64_t list) const {
     return data != nullptr ? data[list] - origin : list * slots;
   }
+
+  // What a sort in place asks of Lists.
+  KOKKOS_FUNCTION std::int64_t size() const { return lists; }
+  KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return (*this)(list); }
+  KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return (*this)(list + 1); }
+  KOKKOS_FUNCTION std::int64_t length(std::int64_t list) const { return stop(list) - start(list); }
 };
 
 template <class Lists, class Visit, class Tuning>
@@ -35,6 +41,15 @@ struct VisitKeys {
     Visit const each = visit;
     if constexpr (std::is_same_v<Lists, Whole>) {
       for (std::int64_t slot = mine.first + team.rank(); slot < mine.last; slot += team.size()) each(slot, 0, slot);
+    } else if constexpr (Team::max_size == 1) {
+      SegmentCursor<PackedOffsets> cursor(offsets, offsets.lists, mine);
+      for (std::int64_t slot = mine.first; slot < mine.last;) {
+        std::int64_t const list = cursor.advance_to(slot);
+        std::int64_t const start = lists.start(list);
+        std::int64_t const offset = offsets(list);
+        for (std::int64_t const last = Kokkos::min(offsets(list + 1), mine.last); slot < last; ++slot)
+          each(slot, start, slot - offset);
+      }
     } else {
       SegmentCursor<PackedOffsets> cursor(offsets, offsets.lists, mine);
       for (std::int64_t slot = mine.first + team.rank(); slot < mine.last; slot += team.size()) {
@@ -52,9 +67,10 @@ class Packing {
   Packing(Call const& call, Lists const& lists, Census const& census)
       : call_(call), lists_(lists), offsets_{nullptr, 1, census.keys.value()} {
     if constexpr (!std::is_same_v<Lists, Whole>) {
-      auto* const offsets = call.workspace.offsets.template get<std::int64_t>(call.name, call.exec, lists.size() + 1);
-      write_offsets(call.exec, lists, Array<std::int64_t, Exec>(offsets, lists.size() + 1));
-      offsets_.data = offsets;
+      auto& offsets = call.workspace.offsets;
+      reserve(call.name, "unfray::sort::offsets", call.exec, offsets, lists.size() + 1);
+      write_offsets(call.exec, lists, offsets);
+      offsets_.data = offsets.data();
       offsets_.lists = lists.size();
     }
   }
@@ -66,7 +82,7 @@ class Packing {
     if constexpr (std::is_same_v<Lists, Whole>) {
       return Whole{};
     } else {
-      return unfray::Lists(Array<std::int64_t const, Exec>(offsets_.data, offsets_.lists + 1));
+      return offsets_;
     }
   }
 

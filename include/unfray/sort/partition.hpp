@@ -19,7 +19,7 @@ KOKKOS_FUNCTION Bounds<CodeFor<Bits>> find_bounds(Team const& team, Codec<Bits, 
   return bounds.joined(team);
 }
 
-/// Holds a batch's bins. It is all that counting needs, and all that a team of one needs to scatter.
+/// One thread finds a batch's places with vector code, and then takes its records one by one.
 template <class Job, class Tuning>
 class SoloPartition {
  public:
@@ -30,9 +30,8 @@ class SoloPartition {
   KOKKOS_FUNCTION void count(SoloTeam const& team, Job const& job, Map const& map, Keys const keys, int size,
                              int* counts) {
     for (int first = 0; first < size; first += Tuning::batch) {
-      int const batch = find_batch_bins(team, job, map, keys.from(first), size - first);
-      UNFRAY_UNROLL(8)
-      for (int index = 0; index < batch; ++index) ++counts[bins_[index]];
+      int const batch = find_batch_places(team, job, map, keys.from(first), size - first);
+      for_each_bin(map, batch, [&](int /*index*/, std::uint32_t bin) { ++counts[bin]; });
     }
   }
 
@@ -41,29 +40,54 @@ class SoloPartition {
                                int size, std::int64_t* cursors, int /*bins*/) {
     for (int first = 0; first < size; first += Tuning::batch) {
       Side const source = from.from(first);
-      int const batch = find_batch_bins(team, job, map, source.keys, size - first);
-      UNFRAY_UNROLL(8)
-      for (int index = 0; index < batch; ++index) {
-        std::int64_t const position = cursors[bins_[index]]++;
-        to.copy(position, source, index);
-        // There are too many streams for the processor to follow by itself.
-        prefetch(to.keys.from(position).data, cache_line_bytes);
-        if constexpr (Job::stable) prefetch(to.values.address(position), cache_line_bytes);
+      int const batch = find_batch_places(team, job, map, source.keys, size - first);
+      auto const move_batch = [&](auto const... values) {
+        for_each_bin(map, batch, [&](int index, std::uint32_t bin) {
+          std::int64_t const position = cursors[bin]++;
+          to.keys.store(position, source.keys.load(index));
+          // There are too many streams for the processor to follow by itself.
+          prefetch(to.keys.from(position).data, cache_line_bytes);
+          if constexpr (Job::stable) move_value(position, index, values...);
+        });
+      };
+      if constexpr (Job::stable) {
+        for (int index = 0; index < batch; index += 8) prefetch(source.values.address(index), 4096);
+        to.values.with_known_width(team, move_batch, source.values);
+      } else {
+        move_batch();
       }
     }
   }
 
  private:
-  [[gnu::noinline]] KOKKOS_FUNCTION int find_batch_bins(SoloTeam const& team, Job const& job, Map const& map,
-                                                        Keys const keys, int left) {
+  template <class Values>
+  KOKKOS_FORCEINLINE_FUNCTION static void move_value(std::int64_t position, int index, Values const& to,
+                                                     Values const& from) {
+    to.store(position, from.load(index));
+    prefetch(to.address(position), cache_line_bytes);
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_bin(Map const map, int batch, Visit const& visit) const {
+    if (map.table == nullptr) {
+      UNFRAY_UNROLL(4)
+      for (int index = 0; index < batch; ++index) visit(index, places_[index]);
+    } else {
+      UNFRAY_UNROLL(4)
+      for (int index = 0; index < batch; ++index) visit(index, map.bin_at(places_[index]));
+    }
+  }
+
+  [[gnu::noinline]] KOKKOS_FUNCTION int find_batch_places(SoloTeam const& team, Job const& job, Map const& map,
+                                                          Keys const keys, int left) {
     constexpr int bytes = Tuning::batch * sizeof(typename Job::Bits);
     for (int ahead = 0; ahead < bytes; ahead += cache_line_bytes) prefetch(keys.data, 4096 + ahead);
     int const batch = Kokkos::min(left, +Tuning::batch);
-    find_bins(team, Map(map), decltype(job.codec)(job.codec), keys, batch, bins_);
+    find_places(team, Map(map), decltype(job.codec)(job.codec), keys, batch, places_);
     return batch;
   }
 
-  alignas(cache_line_bytes) std::uint32_t bins_[Tuning::batch];
+  alignas(cache_line_bytes) std::uint32_t places_[Tuning::batch];
 };
 
 /// Orders each batch by bin in scratch, so that neighbouring threads write neighbouring records.
@@ -111,8 +135,11 @@ class WidePartition {
   KOKKOS_FUNCTION void count_batch(Team const& team, Job const& job, Map const& map, Keys const keys, int batch,
                                    int* counts) {
     std::uint32_t* const bins = words_.input();
-    find_bins(team, map, job.codec, keys, batch, bins);
-    for (int index = team.rank(); index < batch; index += team.size()) count_one(team, counts[bins[index]]);
+    find_places(team, map, job.codec, keys, batch, bins);
+    for (int index = team.rank(); index < batch; index += team.size()) {
+      if (map.table != nullptr) bins[index] = map.bin_at(bins[index]);
+      count_one(team, counts[bins[index]]);
+    }
   }
 
   /// Leaves words that hold a bin above an index, ordered by bin. Keys alone may take any order within a bin, since

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/launch.hpp>
+#include <unfray/core/prefetch.hpp>
 #include <unfray/sort/records.hpp>
 #include <unfray/sort/rows.hpp>
 #include <unfray/sort/workspace.hpp>
@@ -23,6 +24,7 @@ struct Permutation {
 /// Gathers rows into a buffer in their new order, or copies them back. Counts and strides are in Words.
 template <class Word, class Tuning>
 struct MoveRows {
+  static constexpr int rows_ahead = 64;
   Aliased<Word>* data;
   Aliased<Word>* buffer;
   Permutation permutation;
@@ -63,9 +65,14 @@ struct MoveRows {
     };
     Permutation const& moves = self.permutation;
     if (self.gathers) {
-      for_each_word([&](std::int64_t row, std::int64_t word) {
-        std::int64_t const source = moves.origin + static_cast<std::int64_t>(moves.order.load(row));
-        packed[row * words + word].bits = rows[source * self.row_stride + word].bits;
+      moves.order.with_known_width(team, [&](auto const order) {
+        auto const source_of = [&](std::int64_t row) {
+          return rows + (moves.origin + static_cast<std::int64_t>(order.load(row))) * self.row_stride;
+        };
+        for_each_word([&](std::int64_t row, std::int64_t word) {
+          if (Team::max_size == 1 && row + rows_ahead < moves.size) prefetch(source_of(row + rows_ahead) + word);
+          packed[row * words + word].bits = source_of(row)[word].bits;
+        });
       });
     } else {
       for_each_word([&](std::int64_t row, std::int64_t word) {

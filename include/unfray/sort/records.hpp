@@ -36,6 +36,17 @@ struct Column {
   KOKKOS_FUNCTION Column from(std::int64_t first) const { return {data + first * stride, stride}; }
 };
 
+template <class Bits>
+struct DenseColumn {
+  Aliased<Bits>* data;
+
+  KOKKOS_FUNCTION Bits load(std::int64_t index) const { return data[index].bits; }
+  KOKKOS_FUNCTION void store(std::int64_t index, std::uint64_t bits) const {
+    data[index].bits = static_cast<Bits>(bits);
+  }
+  KOKKOS_FUNCTION void const* address(std::int64_t index) const { return data + index; }
+};
+
 /// A Column whose width, of 1, 2, 4 or 8 bytes, is known only at run time. Loads fill the upper bits with zeros.
 struct AnyColumn {
   char* data = nullptr;
@@ -68,6 +79,23 @@ struct AnyColumn {
     } else {
       as<std::uint8_t>(index)->bits = static_cast<std::uint8_t>(bits);
     }
+  }
+
+  /// Calls function(columns...) with these columns, which are equally wide. Where they are contiguous words, a CPU
+  /// gets them as such, and so a loop with no switch and no stride in it.
+  template <class Team, class Function, class... Others>
+  KOKKOS_FORCEINLINE_FUNCTION void with_known_width(Team const& /*team*/, Function const& function,
+                                                    Others const&... others) const {
+    if constexpr (Team::max_size == 1) {
+      bool const is_dense = stride_bytes == width && (... && (others.stride_bytes == width));
+      if (is_dense && width == 8)
+        return function(DenseColumn<std::uint64_t>{as<std::uint64_t>(0)},
+                        DenseColumn<std::uint64_t>{others.template as<std::uint64_t>(0)}...);
+      if (is_dense && width == 4)
+        return function(DenseColumn<std::uint32_t>{as<std::uint32_t>(0)},
+                        DenseColumn<std::uint32_t>{others.template as<std::uint32_t>(0)}...);
+    }
+    function(*this, others...);
   }
 
   template <class Bits>

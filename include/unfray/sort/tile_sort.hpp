@@ -24,18 +24,25 @@ class TileSort {
     Side const from = job.source(segment);
     Side const to = job.destination(segment);
     int const size = static_cast<int>(segment.size);
-    Upcoming const upcoming{from.keys.from(size).data, to.keys.data};
+    constexpr int key_bytes = sizeof(typename Job::Bits);
+    // The next segment is most often the next in memory.
+    Hints const hints{{{to.keys.data, key_bytes}, {from.values.data, from.values.width}},
+                      {{from.keys.from(size).data, key_bytes}, {to.values.data, to.values.width}},
+                      Job::stable ? index_bits : 0};
 
     team.barrier();
     Bounds<Word> const bounds = load_codes(team, job.codec, from.keys, size);
     if (bounds.span() == 0) {
       if (segment.in_spare) copy_records(team, to, from, size);
     } else if constexpr (Job::stable) {
-      find_order(team, job.codec, from.keys, size, bounds, upcoming);
+      find_order(team, job.codec, from.keys, size, bounds, hints);
       fetch_in_order(team, to.keys, from.keys, size, !segment.in_spare);
-      fetch_in_order(team, to.values, from.values, size, !segment.in_spare);
+      auto const fetch_values = [&](auto const target, auto const source) {
+        fetch_in_order(team, target, source, size, !segment.in_spare);
+      };
+      to.values.with_known_width(team, fetch_values, from.values);
     } else {
-      words_.sort(team, size, bounds, upcoming);
+      words_.sort(team, size, bounds, hints);
       store_keys(team, job.codec, to.keys, size);
     }
   }
@@ -70,7 +77,7 @@ class TileSort {
   /// bits, which seldom matters. Where it does, two more rounds sort by those bits and then by the rest.
   template <class Team>
   KOKKOS_FUNCTION void find_order(Team const& team, KeyCodec const codec, Keys const keys, int size,
-                                  Bounds<Word> const bounds, Upcoming upcoming) {
+                                  Bounds<Word> const bounds, Hints const& hints) {
     enum Round { high_bits, low_bits, high_bits_again };
     int const dropped = Kokkos::max(sorting::bit_width(bounds.span()) + index_bits - 64, 0);
     Word* const input = words_.input();
@@ -85,7 +92,7 @@ class TileSort {
       for (int index = team.rank(); index < size; index += team.size()) {
         input[index] = ((input[index] - bounds.low) >> shift & mask) << index_bits | index;
       }
-      words_.sort(team, size, {0, Kokkos::min(bounds.span() >> shift, mask) << index_bits | index_mask}, upcoming);
+      words_.sort(team, size, {0, Kokkos::min(bounds.span() >> shift, mask) << index_bits | index_mask}, hints);
       if (round == high_bits && (dropped == 0 || ties_are_in_order(team, codec, keys, size))) return;
       if (round == high_bits_again) break;
     }

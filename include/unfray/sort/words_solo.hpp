@@ -10,10 +10,18 @@
 
 namespace unfray::detail::sorting {
 
-/// Memory that a team will want next, and can fetch while it works in scratch.
-struct Upcoming {
-  void const* reads = nullptr;
-  void const* writes = nullptr;
+/// What a word sort may use, and may as well ignore.
+struct Hints {
+  struct Stream {
+    void const* data = nullptr;
+    int item_bytes = 0;
+  };
+
+  /// Memory that is wanted next, and can be fetched during the first and the second pass over the words.
+  Stream first_pass[2];
+  Stream second_pass[2];
+  /// Words that differ only in this many low bits come in ascending order.
+  int ordered_bits = 0;
 };
 
 /// One thread sorts unsigned words in its cache. A counting pass puts each word within a few places of its own, and
@@ -25,12 +33,12 @@ class SoloWordSort {
   KOKKOS_FUNCTION Word* input() { return input_; }
   KOKKOS_FUNCTION Word* output() { return padded_output_ + padding; }
 
-  [[gnu::noinline]] KOKKOS_FUNCTION void sort(SoloTeam const& /*team*/, int size, Bounds<Word> bounds,
-                                              Upcoming upcoming) {
+  [[gnu::noinline]] KOKKOS_FUNCTION void sort(SoloTeam const& /*team*/, int size, Bounds<Word> bounds, Hints hints) {
     crowded_count_ = 0;
     bool is_exact = true;
     for (Run run{0, static_cast<Count>(size)};;) {
-      is_exact &= spread(run, bounds, upcoming);
+      is_exact &= spread(run, bounds, hints);
+      hints = {{}, {}, hints.ordered_bits};
       do {
         if (crowded_count_ == 0) return is_exact ? void() : settle(size);
         run = crowded_[--crowded_count_];
@@ -52,27 +60,33 @@ class SoloWordSort {
   static constexpr int padding = 2 * block;
   static_assert(Tuning::tile < 65536);
 
-  /// Moves a run from the input to the output, by slot. Says whether each slot holds only equal words.
-  KOKKOS_FUNCTION bool spread(Run run, Bounds<Word> bounds, Upcoming upcoming) {
+  /// Moves a run from the input to the output, by slot. Says whether that has sorted it.
+  KOKKOS_FUNCTION bool spread(Run run, Bounds<Word> bounds, Hints const& hints) {
     int const size = run.size;
-    int const shift = shift_below(bounds.span(), Kokkos::min(size * (lanes > 1 ? 3 : 6) / 2 + 2, +Tuning::slots));
-    int const slot_count = static_cast<int>(bounds.span() >> shift) + 1;
-    Word const low = bounds.low;
+    Word const low = bounds.low >> hints.ordered_bits << hints.ordered_bits;
+    Word const span = bounds.high - low;
+    int const wanted_slots = Kokkos::min(size * (lanes > 1 ? 3 : 6) / 2 + 2, +Tuning::slots);
+    int const shift = Kokkos::max(shift_below(span, wanted_slots), hints.ordered_bits);
+    int const slot_count = static_cast<int>(span >> shift) + 1;
     Word const* const from = input() + run.first;
     Word* const to = output();
 
     memset(slots_, 0, (slot_count + 4) * sizeof(Count));
-    visit(from, size, upcoming.writes, [&](Word word) { ++slots_[(word - low) >> shift]; });
-    scan_slots(slot_count, run.first, shift > 0);
-    visit(from, size, upcoming.reads, [&](Word word) { to[slots_[(word - low) >> shift]++] = word; });
-    return shift == 0;
+    visit(from, size, hints.first_pass, [&](Word word) { ++slots_[(word - low) >> shift]; });
+    scan_slots(slot_count, run.first, shift > hints.ordered_bits);
+    visit(from, size, hints.second_pass, [&](Word word) { to[slots_[(word - low) >> shift]++] = word; });
+    return shift == hints.ordered_bits;
   }
 
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION static void visit(Word const* words, int size, void const* wanted, Visit const& each) {
+  KOKKOS_FORCEINLINE_FUNCTION static void visit(Word const* words, int size, Hints::Stream const* wanted,
+                                                Visit const& each) {
+    Hints::Stream const one = wanted[0];
+    Hints::Stream const other = wanted[1];
     std::int64_t index = 0;
     for (; index + line <= size; index += line) {
-      prefetch(wanted, index * static_cast<int>(sizeof(Word)));
+      if (one.data != nullptr) prefetch(one.data, index * one.item_bytes);
+      if (other.data != nullptr) prefetch(other.data, index * other.item_bytes);
       UNFRAY_UNROLL(16)
       for (int offset = 0; offset < line; ++offset) each(words[index + offset]);
     }

@@ -72,7 +72,7 @@ class WideWordSort {
 
   /// Begins and ends with a barrier.
   template <class Team>
-  KOKKOS_FUNCTION void sort(Team const& team, int size, Bounds<Word> bounds, Upcoming /*upcoming*/) {
+  KOKKOS_FUNCTION void sort(Team const& team, int size, Bounds<Word> bounds, Hints const& /*hints*/) {
     int const shift = shift_below(bounds.span(), Kokkos::min(size + 2, +Tuning::slots));
     int const slot_count = static_cast<int>(bounds.span() >> shift) + 1;
     auto const slot_of = [&](Word word) { return static_cast<int>((word - bounds.low) >> shift); };

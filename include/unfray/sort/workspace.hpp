@@ -71,7 +71,7 @@ struct Workspace {
   Buffer<MemorySpace> items{"unfray::sort::items"};
   Buffer<MemorySpace> orders{"unfray::sort::orders"};
   Buffer<MemorySpace> segments{"unfray::sort::segments"};
-  Buffer<MemorySpace> offsets{"unfray::sort::offsets"};
+  Kokkos::View<std::int64_t*, MemorySpace> offsets;
 };
 
 /// What every step of one public call needs.

@@ -31,6 +31,10 @@ struct SortTuning {
   static constexpr int sample = tuned(hardware, 16384, 4096, 256);
   static constexpr int cell_bits = tuned(hardware, 12, 11, 6);
 
+  /// From this many keys on, a sort looks whether it can count them in a hash table of 2^tally_bits slots.
+  static constexpr int min_tally_keys = tuned(hardware, 65536, 1 << 22, 1024);
+  static constexpr int tally_bits = tuned(hardware, 11, 10, 8);
+
   /// A job is cut into this many chunks, none smaller than min_chunk.
   static constexpr std::int64_t chunks(int concurrency) { return tuned(hardware, 4 * concurrency, 1024, 6); }
   static constexpr int min_chunk = tuned(hardware, 8192, 16384, 512);
@@ -44,6 +48,9 @@ struct SortTuning {
 
   /// Bins of a BinSort whose bounds one team finds.
   static constexpr int bins_per_tile = tuned(hardware, 4096, 1024, 64);
+
+  /// Keys that a thread bins in one step of a reduction.
+  static constexpr int keys_per_step = tuned(hardware, 64, 1, 3);
 
   /// A merge sort starts from runs of first_run items, and each thread then merges merge_items at a time.
   static constexpr int first_run = 8;

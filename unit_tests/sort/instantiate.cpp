@@ -1,0 +1,37 @@
+// Every kernel of the sort, once, for the compilers of GPUs.
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/sort.hpp>
+
+namespace sort_instances {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Keys = Kokkos::View<double*>;
+using Indices = Kokkos::View<std::int64_t*>;
+using Points = Kokkos::View<float* [3]>;
+
+struct Greater {
+  KOKKOS_FUNCTION bool operator()(double a, double b) const { return a > b; }
+};
+
+struct SignThenSize {
+  KOKKOS_FUNCTION Kokkos::pair<bool, float> operator()(double key) const { return {key < 0, static_cast<float>(key)}; }
+};
+
+void sort_views(Exec const& exec, Keys const& keys, Indices const& indices, Points const& points) {
+  unfray::sort(exec, keys);
+  unfray::sort_by_key(exec, unfray::descending, unfray::Lists(indices, indices), keys, points);
+  unfray::sort(exec, SignThenSize{}, unfray::Lists(indices), keys);
+  unfray::argsort(exec, Greater{}, keys, indices);
+  unfray::apply_permutation(exec, indices, points);
+}
+
+void sort_bins(Exec const& exec, Keys const& keys, unfray::BinOp1D<Keys> const& line, Points const& points,
+               unfray::BinOp3D<Points> const& grid) {
+  unfray::BinSort<Keys, unfray::BinOp1D<Keys>>(exec, keys, line).create_permute_vector(exec);
+  unfray::BinSort<Points, unfray::BinOp3D<Points>> cells(exec, points, grid);
+  cells.rebin(exec, points, 0, 1, grid);
+  cells.sort(exec, points);
+}
+
+}  // namespace sort_instances

@@ -1,0 +1,130 @@
+#include <sort/oracle.hpp>
+#include <support/errors.hpp>
+#include <unfray/config.hpp>
+
+#if UNFRAY_HAS_KOKKOS_KERNELS
+#include <KokkosSparse_CrsMatrix.hpp>
+#endif
+
+namespace sort_tests {
+namespace {
+
+using support::fails_with;
+
+template <class Key>
+void expect_lists_sort(Integers const& offsets, Shape shape, unfray::Direction direction) {
+  auto keys = make_keys<Key>(shape, offsets.back() + 2);
+  unfray::Lists const lists(upload(offsets));
+  Integers const order = stable_order(offsets, keys, direction.descends);
+  EXPECT_TRUE(same_bits(download(unfray::argsort(Exec{}, direction, lists, upload(keys))), order));
+
+  auto const with_values = upload(keys);
+  auto const values = counting(std::ssize(keys));
+  auto const moved_values = upload(values);
+  unfray::sort_by_key(Exec{}, direction, lists, with_values, moved_values);
+  EXPECT_TRUE(same_bits(download(with_values), reordered(keys, offsets, order)));
+  EXPECT_TRUE(same_bits(download(moved_values), reordered(values, offsets, order)));
+
+  if constexpr (std::is_integral_v<Key>) {
+    auto const alone = upload(keys);
+    unfray::sort(Exec{}, direction, lists, alone);
+    EXPECT_TRUE(same_bits(download(alone), reordered(keys, offsets, order)));
+  }
+}
+
+TEST(SortLists, EachListIsSortedOnItsOwn) {
+  auto const keys = upload<int>({3, 1, 2, 0});
+  unfray::Lists const lists(upload(Integers{0, 2, 2, 4}));
+  EXPECT_EQ(download(unfray::argsort(Exec{}, lists, keys)), (Integers{1, 0, 1, 0}));
+  unfray::sort(Exec{}, lists, keys);
+  EXPECT_EQ(download(keys), (std::vector<int>{1, 3, 0, 2}));
+}
+
+TEST(SortLists, LengthsAroundEveryThreshold) {
+  for (Shape const shape : {Shape::any_bits, Shape::extremes, Shape::every_scale, Shape::descending}) {
+    SCOPED_TRACE(static_cast<int>(shape));
+    expect_lists_sort<std::int64_t>(mixed_offsets(1), shape, unfray::ascending);
+    expect_lists_sort<float>(mixed_offsets(2), shape, unfray::descending);
+  }
+  expect_lists_sort<std::int32_t>(mixed_offsets(3), Shape::tight_clusters, unfray::descending);
+}
+
+TEST(SortLists, ManyListsThatEachNeedBinning) {
+  Integers offsets{0};
+  for (int list = 0; list < 12; ++list) offsets.push_back(offsets.back() + Tuning::tile + 1 + list);
+  expect_lists_sort<std::int64_t>(offsets, Shape::one_frequent, unfray::ascending);
+}
+
+TEST(SortLists, NoListsAndEmptyLists) {
+  for (Integers const& offsets : {Integers{0}, Integers{5, 5, 5}, Integers{0, 1}}) {
+    expect_lists_sort<std::int64_t>(offsets, Shape::any_bits, unfray::ascending);
+  }
+}
+
+TEST(SortLists, WideTeamPacksShortLists) {
+  Integers offsets{0};
+  for (int list = 0; list < 40; ++list) offsets.push_back(offsets.back() + list % (Tuning::short_list + 1));
+  expect_lists_sort<std::int32_t>(offsets, Shape::few_distinct, unfray::ascending);
+}
+
+TEST(SortLists, GapsAndAnyOrderLeaveTheRestAlone) {
+  auto const keys = upload<int>({9, 8, 7, 6, 5, 4, 3, 2, 1});
+  auto const first = upload(counting(9));
+  auto const second = upload(counting<float>(9));
+  unfray::Lists const lists(upload(Integers{6, 3, 1}), upload(Integers{8, 3, 4}));
+  EXPECT_EQ(download(unfray::argsort(Exec{}, lists, keys)), (Integers{1, 0, 2, 1, 0}));
+  unfray::sort_by_key(Exec{}, lists, keys, first, second);
+  EXPECT_EQ(download(keys), (std::vector<int>{9, 6, 7, 8, 5, 4, 2, 3, 1}));
+  EXPECT_EQ(download(first), (Integers{0, 3, 2, 1, 4, 5, 7, 6, 8}));
+  EXPECT_EQ(download(second), (std::vector<float>{0, 3, 2, 1, 4, 5, 7, 6, 8}));
+}
+
+TEST(SortLists, OverlapIsAnErrorOnlyInPlace) {
+  constexpr std::int64_t edge = 2 * Tuning::tile + 64;
+  auto const original = make_keys<int>(Shape::descending, edge + 3);
+  auto const keys = upload(original);
+  unfray::Lists const overlapping(upload(Integers{edge - 1, 1}), upload(Integers{edge + 2, edge}));
+  EXPECT_TRUE(fails_with([&] { unfray::sort_by_key(Exec{}, overlapping, keys, upload(original)); },
+                         {"unfray::sort_by_key", "must not overlap", std::to_string(edge - 1)}));
+  EXPECT_EQ(download(keys), original);
+  Integers const order = download(unfray::argsort(Exec{}, overlapping, keys));
+  ASSERT_EQ(std::ssize(order), 3 + edge - 1);
+  EXPECT_EQ(Integers(order.begin(), order.begin() + 4), (Integers{2, 1, 0, edge - 2}));
+
+  unfray::Lists const touching(upload(Integers{edge, 1}), upload(Integers{edge + 2, edge}));
+  unfray::sort_by_key(Exec{}, touching, keys, upload(original));
+  EXPECT_EQ(download(keys)[1], original[edge - 1]);
+}
+
+TEST(SortLists, BadListsAreRefusedBeforeAnyWrite) {
+  auto const keys = upload<int>({8, 7, 6, 5, 4, 3, 2, 1});
+  auto const sort_with = [&](Integers const& offsets) { unfray::sort(Exec{}, unfray::Lists(upload(offsets)), keys); };
+  EXPECT_TRUE(fails_with([&] { sort_with({0, 7, 5}); }, {"unfray::sort", "must not decrease"}));
+  EXPECT_TRUE(fails_with([&] { sort_with({-1, 2}); }, {"must not be negative"}));
+  EXPECT_TRUE(fails_with([&] { sort_with({0, 4, 9}); }, {"within keys", "9"}));
+  EXPECT_EQ(download(keys), (std::vector<int>{8, 7, 6, 5, 4, 3, 2, 1}));
+}
+
+TEST(SortLists, RowsOfASparseMatrix) {
+  auto const row_map = upload<std::size_t>({0, 3, 3, 5});
+  auto const columns = upload<int>({2, 0, 2, 1, 0});
+  auto const values = upload<double>({1, 2, 3, 4, 5});
+#if UNFRAY_HAS_KOKKOS_KERNELS
+  KokkosSparse::CrsMatrix<double, int, Exec::device_type, void, std::size_t> const matrix("A", 3, 3, 5, values, row_map,
+                                                                                          columns);
+#else
+  struct {
+    struct {
+      support::Array<std::size_t const> row_map;
+      support::Array<int> entries;
+    } graph;
+    support::Array<double> values;
+  } const matrix{{row_map, columns}, values};
+#endif
+  unfray::sort_rows(Exec{}, matrix);
+  EXPECT_EQ(download(matrix.graph.entries), (std::vector<int>{0, 2, 2, 0, 1}));
+  EXPECT_EQ(download(matrix.values), (std::vector<double>{2, 1, 3, 5, 4}));
+}
+
+}  // namespace
+}  // namespace sort_tests
