@@ -19,6 +19,7 @@ class Peer:
     run: Callable[[], object]
     target: float = 0
     prepare: Callable[[], object] = _nothing
+    calls: int = 1  # that a run makes, as in perf::Case
 
 
 # Takes a case's NumPy arrays by name, its argument, and whether unfray ran on a GPU.
