@@ -126,8 +126,9 @@ struct RunWideTile {
 };
 
 /// Gives each of `tiles` to a team of at most MaxTeamSize threads, in any order: functor(team), or
-/// functor(team, scratch) where it has a type Scratch, which arrives uninitialised.
-template <int MaxTeamSize, class Exec, class Functor>
+/// functor(team, scratch) where it has a type Scratch, which arrives uninitialised. A GPU compiler that is told how many
+/// teams must fit a multiprocessor uses the registers which that leaves, where otherwise it may spill to fit more.
+template <int MaxTeamSize, int ResidentTeams = 0, class Exec, class Functor>
 void for_each_tile(char const* label, Exec const& exec, std::int64_t tiles, Functor const& functor) {
   if constexpr (HasScratch<Functor>) {
     static_assert(sizeof(typename Functor::Scratch) <= CoreTuning<hardware_of<Exec>>::max_scratch_bytes);
@@ -139,7 +140,7 @@ void for_each_tile(char const* label, Exec const& exec, std::int64_t tiles, Func
     using Policy = IndexPolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
     Kokkos::parallel_for(label, Policy(exec, 0, tiles, Kokkos::ChunkSize(1)), run);
   } else {
-    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxTeamSize>>;
+    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxTeamSize, ResidentTeams>>;
     auto const policy = [&](std::int64_t teams, int team_size) {
       Policy result(exec, static_cast<int>(teams), team_size);
       if constexpr (HasScratch<Functor>) {
