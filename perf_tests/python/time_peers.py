@@ -32,7 +32,7 @@ def add_python_peers(row: dict[str, Any], folder: Path, on_gpu: bool, budget: fl
     inputs = {path.stem: np.load(path) for path in sorted(folder.glob("*.npy"))}
     family = importlib.import_module(row["name"].split("/")[0] + "_peers")
     for peer in family.JOBS[job](inputs, argument, on_gpu):
-        row[f"vs {peer.name}"] = fastest_seconds(peer, budget) * 1e6 / row["real_time"]
+        row[f"vs {peer.name}"] = fastest_seconds(peer, budget) / peer.calls * 1e6 / row["real_time"]
         if peer.target:
             row[f"target {peer.name}"] = peer.target
 
