@@ -87,7 +87,7 @@ TEST(Errors, OutputsTooShortOrNarrowAreLeftUntouched) {
       [&] { unfray::indices(Exec{}, unfray::combinations<3>(Exec{}, lists_of({0, 129})).slice(125, 127), bytes); },
       {"too narrow", "128"}));
   EXPECT_EQ(download(bytes), std::vector<std::int8_t>(12));
-  unfray::positions(Exec{}, unfray::combinations<3>(Exec{}, lists_of({124, 128, 130})), bytes);
+  unfray::positions(Exec{}, unfray::combinations<3>(Exec{}, lists_of({124, 128, 128})), bytes);
   EXPECT_EQ(download(bytes).back(), 127);
 
   using Table = Kokkos::View<std::int64_t**>;

@@ -103,7 +103,7 @@ template <class F, class Groups, class Elements>
 using ResultOf = std::remove_cvref_t<typename Signature<F, SlotsOf<Elements>, Upto<fixed_n_of<Groups>>>::Result::type>;
 
 template <class F, class Block, class... Element>
-KOKKOS_FORCEINLINE_FUNCTION auto invoke_on(F const& f, [[maybe_unused]] Block const& block, [[maybe_unused]] int lane,
+KOKKOS_FORCEINLINE_FUNCTION auto invoke_on(F const& f, [[maybe_unused]] Block const& block, [[maybe_unused]] Lane lane,
                                            Element const&... elements) {
   if constexpr (std::is_invocable_v<F const&, Element const&...>) {
     return f(elements...);
@@ -115,24 +115,22 @@ KOKKOS_FORCEINLINE_FUNCTION auto invoke_on(F const& f, [[maybe_unused]] Block co
 }
 
 template <class F, class Block, int... Slot>
-KOKKOS_FORCEINLINE_FUNCTION auto evaluate(F const& f, Block const& block, int lane,
+KOKKOS_FORCEINLINE_FUNCTION auto evaluate(F const& f, Block const& block, Lane lane,
                                           std::integer_sequence<int, Slot...> /*slots*/) {
   return invoke_on(f, block, lane, block.element(Constant<Slot>{}, lane)...);
 }
 
 /// The user's function of the tuple in one lane of a block.
 template <class F, class Block>
-KOKKOS_FORCEINLINE_FUNCTION auto evaluate(F const& f, Block const& block, int lane) {
+KOKKOS_FORCEINLINE_FUNCTION auto evaluate(F const& f, Block const& block, Lane lane) {
   return evaluate(f, block, lane, Upto<Block::n>{});
 }
 
-template <class Plan, class AllElements>
-void require_elements(std::string_view call, Plan const& plan, AllElements const& elements) {
-  for_each_constant(Upto<fixed_n_of<Plan>>{}, [&](auto slot) {
-    constexpr int number = decltype(slot)::value;
-    require_elements_reach(call, elements_of<number>(elements),
-                           plan.survey().checks[Plan::Set::source_of(number)].reach);
-  });
+template <class Plan, class AllElements, int... Slot>
+void require_elements(std::string_view call, Plan const& plan, AllElements const& elements,
+                      std::integer_sequence<int, Slot...> /*slots*/) {
+  (require_elements_reach(call, elements_of<Slot>(elements), plan.survey().checks[Plan::Set::source_of(Slot)].reach),
+   ...);
 }
 
 /// `name` is a View of the caller's that must have a row for each of `rows` things.
@@ -144,10 +142,8 @@ inline void require_rows(std::string_view call, char const* name, std::size_t ex
 /// Writing over the lists or the plan would send later tiles out of bounds.
 template <class Plan, class Out>
 void require_apart(std::string_view call, char const* name, Plan const& plan, Out const& out) {
-  bool overlaps = spans_overlap(plan.set().offsets, out);
-  for_each_constant(Upto<Plan::Set::sources>{}, [&](auto source) {
-    overlaps |= item<decltype(source)::value>(plan.set().lists).bounds().overlaps(out);
-  });
+  bool const overlaps =
+      spans_overlap(plan.set().offsets, out) || plan.set().lists_overlap(out, Upto<Plan::Set::sources>{});
   if (overlaps) fail(call, {name, " must not share memory with the lists or their plan"});
 }
 

@@ -26,7 +26,8 @@ UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION inline Count large_binomial(std::uint6
 /// The ways to choose k of m. For a small constant k it is a few multiplications.
 KOKKOS_FORCEINLINE_FUNCTION Count binomial(std::uint64_t m, int k) {
   if (k == 0) return Count(1);
-  if (k > 8 || (m >> (63 / k)) != 0) return large_binomial(m, k);
+  if (k > 8 || (m >> (63 / k)) != 0) [[unlikely]]
+    return large_binomial(m, k);
   std::uint64_t product = 1;
   std::uint64_t factorial = 1;
   UNFRAY_UNROLL_SLOTS

@@ -1,11 +1,16 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
 // A tuple of unlike types, and a loop over it, that kernels may use.
 namespace unfray::detail::tuples {
+
+/// A lane's number has the width of an address, so that a compiler sees that neighbouring lanes are neighbours in
+/// memory.
+using Lane = std::int64_t;
 
 template <int Number, class T>
 struct BundleItem {

@@ -10,42 +10,41 @@
 
 namespace unfray::detail::tuples {
 
-/// An array that starts uninitialised. This form keeps its items whole.
-template <class T, int Size>
-struct Columns {
-  RawArray<T, Size> items;
-
-  KOKKOS_FORCEINLINE_FUNCTION T get(int index) const { return items[index]; }
-  KOKKOS_FORCEINLINE_FUNCTION void set(int index, T const& value) { new (&items[index]) T(value); }
-};
-
 template <class T>
 concept SplitsIntoWords = std::is_class_v<T> && std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T> &&
                           alignof(T) >= 4 && sizeof(T) <= 128;
 
+/// An array that starts uninitialised. This form keeps its items whole.
+template <class T, int Size, bool Split = SplitsIntoWords<T> && (Size > 1)>
+struct Columns {
+  RawArray<T, Size> items;
+
+  KOKKOS_FORCEINLINE_FUNCTION T get(Lane index) const { return items[index]; }
+  KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, T const& value) { new (&items[index]) T(value); }
+};
+
 /// This form keeps a column for each word of a struct, so that neighbouring lanes read neighbouring addresses: a
 /// compiler can then vectorise across lanes, and a GPU meets no bank conflict.
-template <SplitsIntoWords T, int Size>
-  requires(Size > 1)
-struct Columns<T, Size> {
+template <class T, int Size>
+struct Columns<T, Size, true> {
   using Word = std::conditional_t<alignof(T) == 8, std::uint64_t, std::uint32_t>;
   static constexpr int word_count = sizeof(T) / sizeof(Word);
   // The padding keeps long columns out of one cache set.
   Word words[word_count][Size + (Size > 256 ? 64 / sizeof(Word) : 0)];
 
-  KOKKOS_FORCEINLINE_FUNCTION T get(int index) const { return get(index, Upto<word_count>{}); }
-  KOKKOS_FORCEINLINE_FUNCTION void set(int index, T const& value) { set(index, value, Upto<word_count>{}); }
+  KOKKOS_FORCEINLINE_FUNCTION T get(Lane index) const { return get(index, Upto<word_count>{}); }
+  KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, T const& value) { set(index, value, Upto<word_count>{}); }
 
  private:
   template <int... Number>
-  KOKKOS_FORCEINLINE_FUNCTION T get(int index, std::integer_sequence<int, Number...> /*numbers*/) const {
+  KOKKOS_FORCEINLINE_FUNCTION T get(Lane index, std::integer_sequence<int, Number...> /*numbers*/) const {
     T value;
     (write_word(value, Number, words[Number][index]), ...);
     return value;
   }
 
   template <int... Number>
-  KOKKOS_FORCEINLINE_FUNCTION void set(int index, T const& value, std::integer_sequence<int, Number...> /*numbers*/) {
+  KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, T const& value, std::integer_sequence<int, Number...> /*numbers*/) {
     ((words[Number][index] = read_word(value, Number)), ...);
   }
 

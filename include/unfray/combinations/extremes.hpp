@@ -38,17 +38,35 @@ namespace detail::tuples {
 
 enum class Seek { least, greatest };
 
+template <class Score>
+struct Candidate {
+  Score score;
+  std::int64_t ticket;  // -1 until there is one
+};
+
+/// A score may be narrower than a word, so here the members have a column each.
+template <class Score, int Size>
+struct Columns<Candidate<Score>, Size, true> {
+  Columns<Score, Size> scores;
+  Columns<std::int64_t, Size> tickets;
+
+  KOKKOS_FORCEINLINE_FUNCTION Candidate<Score> get(Lane index) const { return {scores.get(index), tickets.get(index)}; }
+
+  KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, Candidate<Score> const& value) {
+    scores.set(index, value.score);
+    tickets.set(index, value.ticket);
+  }
+};
+
 template <class Out>
 inline constexpr bool has_places = requires(Out out) { out.positions; };
 
 template <Seek seek, class Out>
-struct KeepBest : ConsumerDefaults {
+struct KeepBest : RuleDefaults {
   using Score = typename decltype(Out::values)::value_type;
-  struct State {
-    Score score;
-    std::int64_t ticket;  // -1 until there is a candidate
-  };
+  using State = Candidate<Score>;
   static constexpr bool spreads = true;
+  static constexpr bool branches = true;
 
   Out out;
 
@@ -59,10 +77,11 @@ struct KeepBest : ConsumerDefaults {
   }
 
   // NaN is unequal to itself and beats nothing. The tests are joined without a branch, so that lanes stay together.
-  KOKKOS_FORCEINLINE_FUNCTION static void absorb(State& state, Score const& score, std::int64_t ticket) {
+  KOKKOS_FORCEINLINE_FUNCTION static void absorb(State& state, Score const& score, std::int64_t ticket,
+                                                 bool counts = true) {
     bool const is_number = score == score;  // NOLINT(misc-redundant-expression)
     bool const is_better = beats(score, state.score);
-    bool const wins = is_better | (is_number & (state.ticket < 0));
+    bool const wins = counts & (is_better | (is_number & (state.ticket < 0)));
     state.score = wins ? score : state.score;
     state.ticket = wins ? ticket : state.ticket;
   }
@@ -82,13 +101,7 @@ struct KeepBest : ConsumerDefaults {
     out.found(answer) = state.ticket >= 0;
     out.values(answer) = state.score;
     if constexpr (has_places<Out>) {
-      auto const place = finder(state.ticket);
-      std::int64_t const missing = state.ticket >> 63;  // all ones, which is -1, or none
-      UNFRAY_UNROLL_SLOTS
-      for (int slot = 0; slot < place.n; ++slot) {
-        out.indices(answer, slot) = place.indices[slot] | missing;
-        out.positions(answer, slot) = place.positions[slot] | missing;
-      }
+      store_place(out, answer, finder(state.ticket), state.ticket >> 63);
     }
   }
 };

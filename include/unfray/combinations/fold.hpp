@@ -9,51 +9,76 @@
 
 namespace unfray::detail::tuples {
 
-/// body(lane), in order, for the lanes of a block whose tuple passes. The predicate runs as vector code, and listing
-/// the lanes that pass takes no branch.
-template <class Predicate, class Block, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_passing(Predicate const& predicate, Block const& block, Body const& body) {
-  if constexpr (Block::max_size == 1) {
-    if (evaluate(predicate, block, 0)) body(0);
-  } else {
-    int passes[Block::max_size];
-    for_each_lane(block.size(), [&](int lane) { passes[lane] = evaluate(predicate, block, lane) ? 1 : 0; });
-    int passing[Block::max_size];
-    int count = 0;
-    for (int lane = 0; lane < block.size(); ++lane) {
-      passing[count] = lane;
-      count += passes[lane];
-    }
-    for (int entry = 0; entry < count; ++entry) body(passing[entry]);
+/// Which lanes of a block pass a predicate, which runs as vector code.
+template <int Lanes>
+class Verdicts {
+ public:
+  template <class Predicate, class Block>
+  KOKKOS_FORCEINLINE_FUNCTION Verdicts(Predicate const& predicate, Block const& block) : size_(block.size()) {
+    for_each_lane<Lanes>(size_, [&](Lane lane) { passes_[lane] = evaluate(predicate, block, lane) ? 1 : 0; });
   }
-}
+
+  KOKKOS_FORCEINLINE_FUNCTION int operator[](Lane lane) const { return passes_[lane]; }
+
+  /// body(lane) for those that pass, in order, with no branch to mispredict for each lane.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_passing(Body const& body) const {
+    static_assert(Lanes <= 64);
+    if constexpr (Lanes == 1) {
+      if (passes_[0] != 0) body(0);
+    } else {
+      std::uint64_t mask = 0;
+      for (Lane lane = 0; lane < size_; ++lane) mask |= static_cast<std::uint64_t>(passes_[lane]) << lane;
+      for (; mask != 0; mask &= mask - 1) body(Kokkos::Experimental::countr_zero_builtin(mask));
+    }
+  }
+
+ private:
+  int size_;
+  int passes_[Lanes];
+};
+
+struct RuleDefaults : ConsumerDefaults {
+  static constexpr bool branches = false;
+};
 
 /// The consumer behind every reduction. Its Rule adds absorb(state, score, ticket) to a consumer's members. A ticket
-/// names a tuple to the finder, is not negative, and rises from tuple to tuple.
+/// names a tuple to the finder, is not negative, and rises from tuple to tuple. Where scalar code would mispredict
+/// in absorb, the Rule says that it `branches`, and absorb takes one more argument: whether the tuple counts.
 template <class Rule, class F, class Filter>
 struct Fold : Rule {
-  static constexpr bool is_filtered = !std::is_same_v<Filter, Everywhere>;
-  static constexpr bool spreads = Rule::spreads && !is_filtered;
-
   F f;
   Filter filter;
 
   template <class Block, class States>
   KOKKOS_FORCEINLINE_FUNCTION void visit(Block const& block, States& states) const {
-    constexpr bool shares_a_state = Block::one_list && !spreads;
-    auto const take = [&](int lane, auto const& score) {
+    using Value = decltype(evaluate(f, block, 0));
+    constexpr bool shares_a_state = Block::one_list && !Rule::spreads;
+    auto const update = [&](Lane lane, auto const& change) {
       auto state = states.get(shares_a_state ? 0 : lane);
-      this->absorb(state, score, block.ticket(lane));
+      change(state);
       states.set(shares_a_state ? 0 : lane, state);
     };
-    if constexpr (is_filtered) {
-      for_each_passing(filter.predicate, block, [&](int lane) { take(lane, evaluate(f, block, lane)); });
-    } else if constexpr (shares_a_state) {
-      Columns<decltype(evaluate(f, block, 0)), Block::max_size> scores;
-      for_each_lane(block.size(), [&](int lane) { scores.set(lane, evaluate(f, block, lane)); });
-      for (int lane = 0; lane < block.size(); ++lane) take(lane, scores.get(lane));
+    auto const take = [&](Lane lane, Value const& score) {
+      update(lane, [&](auto& state) { this->absorb(state, score, block.ticket(lane)); });
+    };
+
+    if constexpr (std::is_same_v<Filter, Everywhere> && shares_a_state) {
+      Columns<Value, Block::max_size> scores;
+      for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { scores.set(lane, evaluate(f, block, lane)); });
+      for (Lane lane = 0; lane < block.size(); ++lane) take(lane, scores.get(lane));
+    } else if constexpr (std::is_same_v<Filter, Everywhere>) {
+      for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { take(lane, evaluate(f, block, lane)); });
+    } else if constexpr (Rule::branches && std::is_arithmetic_v<Value> && Block::max_size > 1) {
+      Verdicts<Block::max_size> const verdicts(filter.predicate, block);
+      Value scores[Block::max_size] = {};
+      verdicts.for_each_passing([&](Lane lane) { scores[lane] = evaluate(f, block, lane); });
+      for_each_lane<Block::max_size>(block.size(), [&](Lane lane) {
+        update(lane, [&](auto& state) { this->absorb(state, scores[lane], block.ticket(lane), verdicts[lane] != 0); });
+      });
     } else {
-      for_each_lane(block.size(), [&](int lane) { take(lane, evaluate(f, block, lane)); });
+      Verdicts<Block::max_size> const verdicts(filter.predicate, block);
+      verdicts.for_each_passing([&](Lane lane) { take(lane, evaluate(f, block, lane)); });
     }
   }
 };

@@ -29,16 +29,12 @@ struct IndexOutput {
 template <class Pattern, class Take>
 KOKKOS_FORCEINLINE_FUNCTION void take_tuples(Pattern const& pattern, Lengths<Pattern> const& lengths, std::int64_t rank,
                                              std::int64_t count, Take const& take) {
-  Tuple<Pattern> tuple;
-  if (rank == 0) {
-    pattern.start_at(std::int64_t{0}, tuple);
-  } else {
-    tuple = pattern.unrank(lengths, rank);
-  }
+  Tuple<Pattern> tuple = rank == 0 ? pattern.first_with(std::int64_t{0}) : pattern.unrank(lengths, rank);
   while ((count -= take(tuple, count)) > 0) pattern.next_run(lengths, tuple);
 }
 
 /// Each thread steps through a stretch of tuples into scratch. Then neighbouring threads write neighbouring words.
+/// A lone thread writes straight to the output.
 template <Hardware hardware, class Set, class Word>
 struct WriteIndexRuns {
   using Tuning = CombinationsTuning<hardware>;
@@ -59,25 +55,29 @@ struct WriteIndexRuns {
   }
 
   template <class Team>
-  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+  KOKKOS_FUNCTION void operator()(Team const& team, [[maybe_unused]] Scratch& scratch) const {
     Tile const tile = tiling.tile(set, team.tile());
-    int const round_rows = rows_per_round(set.pattern.n);
-    int const stretch = (round_rows + team.size() - 1) / team.size();
-    for (std::int64_t first = tile.tuples.first; first < tile.tuples.last; first += round_rows) {
-      auto const rows = static_cast<int>(Kokkos::min<std::int64_t>(round_rows, tile.tuples.last - first));
-      int const row = stretch * team.rank();
-      if (row < rows) {
-        gather(scratch.words + row, round_rows, tile, {first + row, first + Kokkos::min(row + stretch, rows)});
+    if constexpr (Team::max_size == 1) {
+      gather(out.data + tile.tuples.first * out.row_stride, out.row_stride, out.slot_stride, tile, tile.tuples);
+    } else {
+      int const round_rows = rows_per_round(set.pattern.n);
+      int const stretch = (round_rows + team.size() - 1) / team.size();
+      for (std::int64_t first = tile.tuples.first; first < tile.tuples.last; first += round_rows) {
+        auto const rows = static_cast<int>(Kokkos::min<std::int64_t>(round_rows, tile.tuples.last - first));
+        int const row = stretch * team.rank();
+        if (row < rows)
+          gather(scratch.words + row, 1, round_rows, tile, {first + row, first + Kokkos::min(row + stretch, rows)});
+        team.barrier();
+        write(team, scratch.words, round_rows, first, rows);
+        team.barrier();
       }
-      team.barrier();
-      write(team, scratch.words, round_rows, first, rows);
-      team.barrier();
     }
   }
 
  private:
-  KOKKOS_FUNCTION void gather(Word* to, int spacing, Tile const& tile, Range tuples) const {
-    auto const& pattern = set.pattern;
+  template <class Stride>
+  KOKKOS_FUNCTION void gather(Word* to, Stride row_stride, Stride spacing, Tile const& tile, Range tuples) const {
+    auto const pattern = set.pattern;
     auto const tuples_before = [&](std::int64_t list) { return set.tuples_before(list); };
     std::int64_t list = find_segment(tuples_before, {tile.first_touched(), tile.lists.last}, tuples.first);
     for (; tuples.size() > 0; ++list) {
@@ -87,8 +87,8 @@ struct WriteIndexRuns {
       auto const bases = out.bases(set, list);
       take_tuples(pattern, lengths, tuples.first - set.origin(list), count, [&](auto& tuple, std::int64_t most) {
         int const last = pattern.n - 1;
-        auto const run = static_cast<int>(Kokkos::min(pattern.run_end(lengths, tuple) - tuple[last], most));
-        for (int step = 0; step < run; ++step, ++to) {
+        auto const run = static_cast<Stride>(Kokkos::min(pattern.run_end(lengths, tuple) - tuple[last], most));
+        for (Stride step = 0; step < run; ++step, to += row_stride) {
           UNFRAY_UNROLL_SLOTS
           for (int slot = 0; slot <= last; ++slot) {
             to[slot * spacing] =
@@ -110,10 +110,6 @@ struct WriteIndexRuns {
     if (out.row_stride <= out.slot_stride) {
       for (int slot = 0; slot < n; ++slot) {
         for (int row = team.rank(); row < rows; row += team.size()) put(row, slot);
-      }
-    } else if constexpr (Team::max_size == 1) {
-      for (int row = 0; row < rows; ++row) {
-        for (int slot = 0; slot < n; ++slot) put(row, slot);
       }
     } else {
       for (int word = team.rank(); word < rows * n; word += team.size()) put(word / n, word % n);

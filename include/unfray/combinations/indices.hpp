@@ -52,7 +52,7 @@ void launch_indices(std::string_view call, Exec const& exec, Set const& set, Ind
   using Write = WriteIndexRuns<hardware, Set, Word>;
   Write const write{set, tiling(std::max<std::int64_t>(Write::rows_per_round(set.pattern.n), Tuning::min_index_rows)),
                     out};
-  for_each_tile<Tuning::team_size>(label, exec, write.tiling.tiles(), write);
+  for_each_tile<Tuning::team_size, Tuning::resident_teams>(label, exec, write.tiling.tiles(), write);
 }
 
 template <class Exec, class Plan, class Out>
@@ -62,7 +62,7 @@ void write_indices(std::string_view call, Exec const& exec, Plan const& plan, Ou
   using Word = std::make_unsigned_t<Value>;
   require_table(call, "out", out, plan.size(), plan.n());
   if (plan.size() == 0) return;
-  std::int64_t const greatest = (from == From::list ? plan.survey().index_limit : plan.survey().position_limit) - 1;
+  std::int64_t const greatest = (from == From::list ? plan.survey().longest : plan.survey().reach()) - 1;
   if (static_cast<std::uint64_t>(greatest) > static_cast<std::uint64_t>(std::numeric_limits<Value>::max())) {
     fail(call,
          {"out is too narrow: its type must hold ", greatest, ", but ends at ", +std::numeric_limits<Value>::max()});

@@ -30,14 +30,18 @@ struct ConsumerDefaults {
   /// Whether it has a second walk, in which start(list, before) makes a state from that of the list's earlier tuples.
   static constexpr bool resumes = false;
 
+  /// Whether it writes for each tuple, which lanes that hold different lists must do one by one.
+  static constexpr bool scatters = false;
+
   KOKKOS_FUNCTION static State identity() { return 0; }
   KOKKOS_FUNCTION static void join(State& /*state*/, State const& /*later*/) {}
+  /// May draw into the cache whatever it will write for these tuples.
+  KOKKOS_FUNCTION static void warm(Range /*tuples*/) {}
 };
 
 /// Where a tuple's elements are.
 template <int N>
 struct Place {
-  static constexpr int n = N;
   Slots<std::int64_t, N> indices;
   Slots<std::int64_t, N> positions;
 };
@@ -51,6 +55,24 @@ KOKKOS_FORCEINLINE_FUNCTION auto place_of(Indices const& indices, Lengths<typena
     place.positions[number] = starts[Set::source_of(number)] + indices[number];
   });
   return place;
+}
+
+/// Writes a row of out.indices and out.positions. `missing` is 0, or -1 to write -1 throughout with no branch.
+template <class Out, int N>
+KOKKOS_FORCEINLINE_FUNCTION void store_place(Out const& out, std::int64_t row, Place<N> const& place,
+                                             std::int64_t missing = 0) {
+  // Addresses come first, since for all the compiler knows a store could change the Views' strides.
+  Slots<std::int64_t*, N> indices;
+  Slots<std::int64_t*, N> positions;
+  UNFRAY_UNROLL_SLOTS
+  for (int slot = 0; slot < N; ++slot) {
+    indices[slot] = &out.indices(row, slot);
+    positions[slot] = &out.positions(row, slot);
+  }
+  UNFRAY_UNROLL_SLOTS
+  for (int slot = 0; slot < N; ++slot) *indices[slot] = place.indices[slot] | missing;
+  UNFRAY_UNROLL_SLOTS
+  for (int slot = 0; slot < N; ++slot) *positions[slot] = place.positions[slot] | missing;
 }
 
 /// What a tile knows of a group that it shares with other tiles.
@@ -104,7 +126,9 @@ struct Job {
 
   /// A lane names a tuple by its indices, packed into one number.
   static constexpr int index_bits = std::min(8, 62 / n);
-  static constexpr int max_short_length = std::min({Tuning::max_short_length, capacity / team_lanes, 1 << index_bits});
+  static constexpr int max_short_length =
+      std::min({Consumer::scatters ? Tuning::max_scattered_length : Tuning::max_short_length, capacity / team_lanes,
+                1 << index_bits});
 
   template <int Slot>
   using Element = ElementIn<Slot, AllElements>;

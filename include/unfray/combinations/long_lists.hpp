@@ -47,18 +47,18 @@ struct AlongRun {
   int lanes;
 
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return max_size == 1 ? 1 : lanes; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t list(int /*lane*/) const { return source.list; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t tuple(int lane) const { return source.origin + rank + lane; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t ticket(int lane) const { return rank + lane; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t list(Lane /*lane*/) const { return source.list; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t tuple(Lane lane) const { return source.origin + rank + lane; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t ticket(Lane lane) const { return rank + lane; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Place<n> place(int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION Place<n> place(Lane lane) const {
     auto own = indices;
     own[n - 1] += lane;
     return place_of<typename Job::Set>(own, source.starts);
   }
 
   template <int Slot>
-  KOKKOS_FORCEINLINE_FUNCTION auto element(Constant<Slot> /*slot*/, [[maybe_unused]] int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto element(Constant<Slot> /*slot*/, [[maybe_unused]] Lane lane) const {
     if constexpr (Slot < n - 1) {
       return item<Slot>(held);
     } else if constexpr (max_size == 1) {
@@ -222,7 +222,7 @@ class LongListWalker {
     if (ranks.size() <= 0) return first;
     constexpr int spread = Consumer::spreads ? Job::lanes : 1;
     typename Job::States states;
-    for (int lane = 0; lane < spread; ++lane) states.set(lane, first);
+    for (Lane lane = 0; lane < spread; ++lane) states.set(lane, first);
     Pattern const pattern;
     for (auto tuple = pattern.unrank(source.lengths, ranks.first);; pattern.next_run(source.lengths, tuple)) {
       std::int64_t const run = Kokkos::min(pattern.run_end(source.lengths, tuple) - tuple[last], ranks.size());
@@ -231,12 +231,12 @@ class LongListWalker {
       if (ranks.size() == 0) break;
       if constexpr (Consumer::settles) {
         int settled = 0;
-        for (int lane = 0; lane < spread; ++lane) settled |= job_.consumer.is_settled(states.get(lane));
+        for (Lane lane = 0; lane < spread; ++lane) settled |= job_.consumer.is_settled(states.get(lane));
         if (settled != 0) break;
       }
     }
     for (int half = spread / 2; half > 0; half /= 2) {
-      for_each_lane(half, [&](int lane) {
+      for_each_lane<spread / 2>(half, [&](Lane lane) {
         State state = states.get(lane);
         job_.consumer.join(state, states.get(lane + half));
         states.set(lane, state);

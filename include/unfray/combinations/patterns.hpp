@@ -13,7 +13,7 @@
 //   count(lengths)                the number of tuples; the others need it to be neither 0 nor an overflow
 //   heads(lengths)                how many heads have tuples
 //   count_before(lengths, head)   the rank of the first tuple with that head
-//   start_at(head, tuple)         that tuple
+//   first_with(head)              that tuple
 //   unrank(lengths, rank)         any tuple, without a walk
 //   run_end(lengths, tuple)       where the last slot stops in this run
 //   next_run(lengths, tuple)      moves to the start of the next run, or gives false
@@ -71,9 +71,11 @@ struct Rising : Arity<N> {
   }
 
   template <class Index>
-  KOKKOS_FUNCTION void start_at(Index head, Tuple<Rising, Index>& tuple) const {
+  KOKKOS_FUNCTION Tuple<Rising, Index> first_with(Index head) const {
+    Tuple<Rising, Index> tuple;
     UNFRAY_UNROLL_SLOTS
     for (int slot = 0; slot < n; ++slot) tuple[slot] = head + Gap * slot;
+    return tuple;
   }
 
   /// Counted from the end, a rank is a sum of one binomial a slot, each as large as fits.
@@ -105,16 +107,16 @@ struct Rising : Arity<N> {
 
   template <class Index>
   KOKKOS_FUNCTION bool next_run(Lengths<Rising, Index> const& lengths, Tuple<Rising, Index>& tuple) const {
+    // No slot is chosen by a variable index, which would take the tuple out of registers.
+    int moving = -1;
     UNFRAY_UNROLL_SLOTS
-    for (int slot = n - 2; slot >= 0; --slot) {
-      if (tuple[slot] + 1 + Gap * (n - 1 - slot) < lengths[0]) {
-        ++tuple[slot];
-        UNFRAY_UNROLL_SLOTS
-        for (int later = 1; later < n; ++later) tuple[later] = later > slot ? tuple[later - 1] + Gap : tuple[later];
-        return true;
-      }
+    for (int slot = 0; slot < n - 1; ++slot) moving += tuple[slot] + 1 + Gap * (n - 1 - slot) < lengths[0] ? 1 : 0;
+    tuple[0] += moving == 0 ? 1 : 0;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 1; slot < n; ++slot) {
+      tuple[slot] = slot > moving ? tuple[slot - 1] + Gap : tuple[slot] + (slot == moving ? 1 : 0);
     }
-    return false;
+    return moving >= 0;
   }
 
   template <class Index>
@@ -149,10 +151,12 @@ struct Distinct : Arity<N> {
   }
 
   template <class Index>
-  KOKKOS_FUNCTION void start_at(Index head, Tuple<Distinct, Index>& tuple) const {
+  KOKKOS_FUNCTION Tuple<Distinct, Index> first_with(Index head) const {
+    Tuple<Distinct, Index> tuple;
     tuple[0] = head;
     UNFRAY_UNROLL_SLOTS
     for (int slot = 1; slot < n; ++slot) tuple[slot] = slot - (slot <= head ? 1 : 0);
+    return tuple;
   }
 
   UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Distinct> unrank(Lengths<Distinct> const lengths,
@@ -249,8 +253,8 @@ struct Product : Arity<N> {
   }
 
   template <class Index>
-  KOKKOS_FUNCTION void start_at(Index head, Tuple<Product, Index>& tuple) const {
-    tuple = {head};
+  KOKKOS_FUNCTION Tuple<Product, Index> first_with(Index head) const {
+    return {head};
   }
 
   KOKKOS_FUNCTION Tuple<Product> unrank(Lengths<Product> const& lengths, std::int64_t rank) const {

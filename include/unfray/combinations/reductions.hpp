@@ -17,7 +17,7 @@ using SumOf = std::conditional_t<!std::is_integral_v<T>, T,
                                  std::conditional_t<std::is_unsigned_v<T> && Integer<T>, std::uint64_t, std::int64_t>>;
 
 template <class T>
-struct Add : ConsumerDefaults {
+struct Add : RuleDefaults {
   using Answer = SumOf<T>;
   /// A float total would stop growing after some millions of terms.
   using State = std::conditional_t<std::is_same_v<T, float>, double, Answer>;
@@ -39,7 +39,7 @@ struct CountTrue : Add<bool> {
 
 /// Looks for one tuple of which the predicate says `Sought`: any_of looks for true, and all_of for false.
 template <bool Sought>
-struct LookFor : ConsumerDefaults {
+struct LookFor : RuleDefaults {
   using Answer = bool;
   using State = int;
   static constexpr bool spreads = true;
@@ -58,7 +58,7 @@ struct LookFor : ConsumerDefaults {
 
 /// Joins in the order of the tuples, so the reducer need not commute.
 template <class Reducer>
-struct UseReducer : ConsumerDefaults {
+struct UseReducer : RuleDefaults {
   using Answer = typename Reducer::value_type;
   using State = Answer;
   static constexpr bool rounds = true;

@@ -72,19 +72,24 @@ struct KeepPassing : ConsumerDefaults {
 
   template <class Block, class States>
   KOKKOS_FORCEINLINE_FUNCTION void visit(Block const& block, States& states) const {
-    for_each_passing(predicate, block, [&](int lane) {
-      State state = states.get(Block::one_list ? 0 : lane);
-      std::int64_t const row = state.first_row + state.count++;
-      states.set(Block::one_list ? 0 : lane, state);
-      // The second test keeps a predicate that changes its mind from writing out of bounds.
-      if (state.first_row < 0 || row >= total) return;
-      auto const place = block.place(lane);
-      UNFRAY_UNROLL_SLOTS
-      for (int slot = 0; slot < Block::n; ++slot) {
-        out.indices(row, slot) = place.indices[slot];
-        out.positions(row, slot) = place.positions[slot];
-      }
+    Verdicts<Block::max_size> const verdicts(predicate, block);
+    if (states.get(0).first_row < 0) {
+      for (Lane lane = 0; lane < block.size(); ++lane) advance<Block>(states, lane, verdicts[lane]);
+      return;
+    }
+    verdicts.for_each_passing([&](Lane lane) {
+      std::int64_t const row = advance<Block>(states, lane, 1);
+      if (row >= total) return;  // only a predicate that changes its mind gets here
+      store_place(out, row, block.place(lane));
     });
+  }
+
+  /// Counts a lane's tuples, and gives the row of the first.
+  template <class Block, class States>
+  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t advance(States& states, Lane lane, int tuples) {
+    State const state = states.get(Block::one_list ? 0 : lane);
+    states.set(Block::one_list ? 0 : lane, {state.count + tuples, state.first_row});
+    return state.first_row + state.count;
   }
 };
 

@@ -49,7 +49,7 @@ struct Batch {
     return lanes_with(source == last_source ? index : 0);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Lengths<typename Job::Pattern> starts_of(int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION Lengths<typename Job::Pattern> starts_of(Lane lane) const {
     Lengths<typename Job::Pattern> result{};
     for_each_constant(Upto<Job::sources>{},
                       [&](auto source) { result[decltype(source)::value] = starts[decltype(source)::value][lane]; });
@@ -71,16 +71,16 @@ struct AcrossLists {
   int lanes;
 
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return lanes; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t list(int lane) const { return batch.lists[lane]; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t tuple(int lane) const { return batch.next_tuples[lane]; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t ticket(int /*lane*/) const { return PackedFinder<Job>::pack(indices); }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t list(Lane lane) const { return batch.lists[lane]; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t tuple(Lane lane) const { return batch.next_tuples[lane]; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t ticket(Lane /*lane*/) const { return PackedFinder<Job>::pack(indices); }
 
-  KOKKOS_FORCEINLINE_FUNCTION Place<n> place(int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION Place<n> place(Lane lane) const {
     return place_of<typename Job::Set>(indices, batch.starts_of(lane));
   }
 
   template <int Slot>
-  KOKKOS_FORCEINLINE_FUNCTION auto element(Constant<Slot> /*slot*/, int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto element(Constant<Slot> /*slot*/, Lane lane) const {
     return Job::template store<Slot>(stage).get(indices[Slot] * Job::team_lanes + column + lane);
   }
 };
@@ -106,10 +106,10 @@ class ShortListWalker {
     for (int head = 0; head < heads; ++head) {
       int const lanes = batch.lanes_with(0, head);
       typename Job::States states;
-      for (int lane = 0; lane < lanes; ++lane) states.set(lane, first_state(batch.lists[lane]));
+      start(batch, lanes, states);
       walk_group(batch, shape, head, states);
       if constexpr (Job::Consumer::has_answers) {
-        for (int lane = 0; lane < lanes; ++lane) finish(batch, lane, head, states.get(lane));
+        for (Lane lane = 0; lane < lanes; ++lane) finish(batch, lane, head, states.get(lane));
       }
     }
   }
@@ -121,7 +121,7 @@ class ShortListWalker {
   static constexpr int last_source = Job::sources - 1;
 
   KOKKOS_FORCEINLINE_FUNCTION void load(Batch<Job>& batch, Shape const& shape, int first_place, int size) const {
-    for (int lane = 0; lane < (Job::lanes == 1 ? 1 : size); ++lane) {
+    for (Lane lane = 0; lane < (Job::lanes == 1 ? 1 : size); ++lane) {
       std::int64_t const list = first_list_ + scratch_.grouping.entry(first_place + lane);
       auto const starts = job_.set.starts(list);
       batch.lists[lane] = list;
@@ -130,7 +130,8 @@ class ShortListWalker {
       for (int source = 0; source < Job::sources; ++source) batch.starts[source][lane] = starts[source];
     }
     if constexpr (Job::lanes > 1) {
-      for (int index = 0, lanes = size; index < shape[last_source]; ++index) {
+      batch.longer_than[0] = size;
+      for (int index = 1, lanes = size; index < shape[last_source]; ++index) {
         while (scratch_.grouping.short_length(last_source, first_place + lanes - 1) <= index) --lanes;
         batch.longer_than[index] = lanes;
       }
@@ -144,7 +145,7 @@ class ShortListWalker {
       auto& columns = Job::template store<slot>(scratch_.stage);
       for (int index = 0; index < shape[source]; ++index) {
         int const lanes = batch.lanes_with(source, index);
-        for (int lane = 0; lane < lanes; ++lane) {
+        for (Lane lane = 0; lane < lanes; ++lane) {
           columns.set(index * Job::team_lanes + column_ + lane,
                       job_.template fetch<slot>(batch.lists[lane], batch.starts[source][lane] + index));
         }
@@ -152,35 +153,38 @@ class ShortListWalker {
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION State first_state([[maybe_unused]] std::int64_t list) const {
+  KOKKOS_FORCEINLINE_FUNCTION void start([[maybe_unused]] Batch<Job> const& batch, [[maybe_unused]] int lanes,
+                                         typename Job::States& states) const {
+    auto const& consumer = job_.consumer;
+    for (Lane lane = 0; lane < Job::lanes; ++lane) states.set(lane, consumer.identity());
     if constexpr (Job::Consumer::resumes) {
-      if (job_.consumer.is_resuming()) return job_.consumer.start(list, job_.consumer.identity());
+      if (!consumer.is_resuming()) return;
+      for (Lane lane = 0; lane < lanes; ++lane)
+        states.set(lane, consumer.start(batch.lists[lane], consumer.identity()));
     }
-    return job_.consumer.identity();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void walk_group(Batch<Job>& batch, Shape const& shape, int head,
                                               typename Job::States& states) const {
     Pattern const pattern;
-    Tuple<Pattern, int> tuple{};
-    pattern.start_at(head, tuple);
+    auto tuple = pattern.first_with(head);
     do {
       int const end = pattern.run_end(shape, tuple);
       for (auto indices = tuple; indices[Job::n - 1] < end; ++indices[Job::n - 1]) {
         int const lanes = batch.lanes_with(pattern.furthest(indices));
         job_.consumer.visit(AcrossLists<Job>{scratch_.stage, batch, column_, indices, lanes}, states);
-        for (int lane = 0; lane < lanes; ++lane) ++batch.next_tuples[lane];
+        for (Lane lane = 0; lane < lanes; ++lane) ++batch.next_tuples[lane];
       }
       // The skipped tuples of a head would still have to be counted.
       if constexpr (Job::Consumer::settles && !Job::by_head) {
         int settled = 1;
-        for (int lane = 0; lane < batch.lanes_with(0); ++lane) settled &= job_.consumer.is_settled(states.get(lane));
+        for (Lane lane = 0; lane < batch.lanes_with(0); ++lane) settled &= job_.consumer.is_settled(states.get(lane));
         if (settled != 0) return;
       }
     } while (pattern.next_run(shape, tuple) && (!Job::by_head || tuple[0] == head));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish(Batch<Job> const& batch, int lane, [[maybe_unused]] int head,
+  KOKKOS_FORCEINLINE_FUNCTION void finish(Batch<Job> const& batch, Lane lane, [[maybe_unused]] int head,
                                           State const& state) const {
     std::int64_t const list = batch.lists[lane];
     if constexpr (Job::by_head) {

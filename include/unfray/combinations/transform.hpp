@@ -7,6 +7,7 @@
 #include <unfray/combinations/walk.hpp>
 #include <unfray/core/allocation.hpp>
 #include <unfray/core/lane_loop.hpp>
+#include <unfray/core/prefetch.hpp>
 
 // The consumers that treat each tuple on its own.
 namespace unfray {
@@ -15,32 +16,46 @@ namespace detail::tuples {
 template <class F>
 struct CallEach : ConsumerDefaults {
   static constexpr bool has_answers = false;
+  static constexpr bool scatters = true;
   F f;
 
   // A plain loop, since the function is called for what it writes.
   template <class Block, class States>
   KOKKOS_FORCEINLINE_FUNCTION void visit(Block const& block, States& /*states*/) const {
-    for (int lane = 0; lane < block.size(); ++lane) evaluate(f, block, lane);
+    if constexpr (Block::one_list) {
+      for (Lane lane = 0; lane < block.size(); ++lane) evaluate(f, block, lane);
+    } else {
+      for_each_lane_in_turn(0, block.size(), [&](Lane lane) { evaluate(f, block, lane); });
+    }
   }
 };
 
 template <class F, class Out>
 struct StoreEach : ConsumerDefaults {
   static constexpr bool has_answers = false;
+  static constexpr bool scatters = true;
   F f;
   Out out;
+
+  // A read would fault twice on fresh memory.
+  KOKKOS_FUNCTION void warm([[maybe_unused]] Range tuples) const {
+    using Value = typename Out::value_type;
+    if constexpr (std::is_default_constructible_v<Value> && sizeof(Value) <= cache_line_bytes) {
+      for (; tuples.size() > 0; tuples.first += cache_line_bytes / sizeof(Value)) out(tuples.first) = Value{};
+    }
+  }
 
   template <class Block, class States>
   KOKKOS_FORCEINLINE_FUNCTION void visit(Block const& block, States& /*states*/) const {
     using Value = typename Out::value_type;
-    auto const value = [&](int lane) { return static_cast<Value>(evaluate(f, block, lane)); };
+    auto const value = [&](Lane lane) { return static_cast<Value>(evaluate(f, block, lane)); };
     if constexpr (Block::one_list) {
-      for_each_lane(block.size(), [&](int lane) { out(block.tuple(lane)) = value(lane); });
+      for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { out(block.tuple(lane)) = value(lane); });
     } else {
       // Scattered stores would keep the function from running as vector code.
       Columns<Value, Block::max_size> values;
-      for_each_lane(block.size(), [&](int lane) { values.set(lane, value(lane)); });
-      for (int lane = 0; lane < block.size(); ++lane) out(block.tuple(lane)) = values.get(lane);
+      for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { values.set(lane, value(lane)); });
+      for_each_lane_in_turn(0, block.size(), [&](Lane lane) { out(block.tuple(lane)) = values.get(lane); });
     }
   }
 };

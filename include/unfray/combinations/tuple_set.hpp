@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <unfray/combinations/bundle.hpp>
 #include <unfray/combinations/patterns.hpp>
@@ -31,6 +32,11 @@ struct TupleSet {
   auto with_n() const {
     using Fixed = TupleSet<typename Pattern::template WithN<M>, Space, Lists...>;
     return Fixed{{}, lists, list_count, offsets, window, element_offsets};
+  }
+
+  template <class View, int... Source>
+  bool lists_overlap(View const& view, std::integer_sequence<int, Source...> /*sources*/) const {
+    return (item<Source>(lists).bounds().overlaps(view) || ...);
   }
 
   KOKKOS_FUNCTION static constexpr int source_of(int slot) { return sources == 1 ? 0 : slot; }
@@ -76,16 +82,15 @@ struct Survey {
   Slots<ListsCheck, Sources> checks;
   Count tuples;
   Count first_elements;
-  /// Of the lists that have tuples: the greatest length, and the greatest stop.
-  std::int64_t index_limit = 0;
-  std::int64_t position_limit = 0;
+  std::int64_t longest = 0;
+
+  std::int64_t reach() const { return std::ranges::max(checks.items, {}, &ListsCheck::reach).reach; }
 
   KOKKOS_FUNCTION Survey& operator+=(Survey const& other) {
     for (int source = 0; source < Sources; ++source) checks[source] += other.checks[source];
     tuples += other.tuples;
     first_elements += other.first_elements;
-    index_limit = Kokkos::max(index_limit, other.index_limit);
-    position_limit = Kokkos::max(position_limit, other.position_limit);
+    longest = Kokkos::max(longest, other.longest);
     return *this;
   }
 };
@@ -97,6 +102,7 @@ struct ScanTupleCounts {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t entry, Survey<Set::sources>& before, bool is_final) const {
     if (entry > 0) add_list(entry - 1, before);
+
     if (!is_final) return;
     set.offsets(entry) = before.tuples.value();
     if constexpr (!Set::first_is_adjacent) set.element_offsets(entry) = before.first_elements.value();
@@ -104,21 +110,13 @@ struct ScanTupleCounts {
 
   KOKKOS_FORCEINLINE_FUNCTION void add_list(std::int64_t list, Survey<Set::sources>& survey) const {
     Lengths<typename Set::Pattern> lengths{};
-    std::int64_t longest = 0;
-    std::int64_t furthest = 0;
     for_each_constant(Upto<Set::sources>{}, [&](auto source) {
       constexpr int number = decltype(source)::value;
-      auto const& lists = item<number>(set.lists);
-      lengths[number] = survey.checks[number].visit(lists, list);
-      longest = Kokkos::max(longest, lengths[number]);
-      furthest = Kokkos::max(furthest, lists.stop(list));
+      lengths[number] = survey.checks[number].visit(item<number>(set.lists), list);
+      survey.longest = Kokkos::max(survey.longest, lengths[number]);
     });
-    Count const count = set.pattern.count(lengths);
-    std::int64_t const has_tuples = count.value() != 0 ? 1 : 0;
-    survey.tuples += count;
+    survey.tuples += set.pattern.count(lengths);
     survey.first_elements += Count(lengths[0]);
-    survey.index_limit = Kokkos::max(survey.index_limit, longest * has_tuples);
-    survey.position_limit = Kokkos::max(survey.position_limit, furthest * has_tuples);
   }
 };
 

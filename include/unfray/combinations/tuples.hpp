@@ -101,7 +101,7 @@ class Tuples {
     (survey.checks[source++].require_valid(call, exec, lists), ...);
     if (survey.tuples.overflowed()) {
       detail::fail(call, {"the count of tuples does not fit 64 bits: n is ", n(), " and the longest list has ",
-                          survey.index_limit, " elements"});
+                          survey.longest, " elements"});
     }
     survey_ = survey;
     set_.list_count = count;

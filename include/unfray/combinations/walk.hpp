@@ -9,6 +9,7 @@
 #include <unfray/combinations/long_lists.hpp>
 #include <unfray/combinations/short_lists.hpp>
 #include <unfray/core/launch.hpp>
+#include <unfray/core/prefetch.hpp>
 
 namespace unfray::detail::tuples {
 
@@ -29,6 +30,9 @@ struct WalkTile {
       if (!is_resuming()) clear_answers(team, scratch, tile);
     } else if (tile.tuples.size() == 0) {
       return;
+    }
+    if constexpr (Job::lanes > 1) {
+      if (tile.lists.size() > Job::lanes) warm_cache(tile);
     }
     scratch.grouping.template build<(Job::lanes > 1)>(team, job.set, tile);
 
@@ -66,6 +70,26 @@ struct WalkTile {
 
   KOKKOS_FUNCTION bool cuts_a_list(std::int64_t next_list, std::int64_t next_tuple) const {
     return next_tuple < job.set.tuples_before(next_list);
+  }
+
+  /// Lanes read their lists out of order, which no processor foresees. Reading a sample in order draws in the rest.
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void warm_cache(Tile const& tile) const {
+    Range const lists = tile.lists;
+    if (tile.tuples.size() <= Tuning::max_warmed_tuples) job.consumer.warm(tile.tuples);
+    for_each_constant(Upto<Job::stores>{}, [&](auto store) {
+      constexpr int slot = decltype(store)::value;
+      auto const& source = item<Job::Set::source_of(slot)>(job.set.lists);
+      using Elements = std::remove_cvref_t<decltype(elements_of<slot>(job.elements))>;
+      if constexpr (std::remove_cvref_t<decltype(source)>::adjacent &&
+                    std::is_invocable_v<Elements const&, std::int64_t>) {
+        constexpr int per_line = std::max<int>(cache_line_bytes / sizeof(typename Job::template Element<slot>), 1);
+        constexpr int step = AnyView<Elements> ? per_line : Tuning::elements_per_warming_call;
+        std::int64_t const first = source.start(lists.first);
+        std::int64_t const count = Kokkos::min(source.start(lists.last) - first, Tuning::max_warmed_elements);
+        for (std::int64_t index = 0; index < count; index += step)
+          keep_computed(job.template fetch<slot>(0, first + index));
+      }
+    });
   }
 
   /// The first element whose tuples start at a cut between tiles, or after it.
@@ -169,7 +193,7 @@ class Walk {
        Consumer const& consumer)
       : exec_(exec),
         tiles_{{plan_of(groups).set(), SlotTraits<Elements>::wrap(elements), consumer, tiling(call, plan_of(groups))}} {
-    require_elements(call, plan_of(groups), tiles_.job.elements);
+    require_elements(call, plan_of(groups), tiles_.job.elements, Upto<Work::n>{});
     if (std::int64_t const tiles = tiles_.job.tiling.tiles(); Consumer::has_answers && tiles > 1) {
       loan_ = plan_of(groups).workspace().lend(call, exec, tiles * static_cast<std::int64_t>(sizeof(Shared)));
       tiles_.job.shared = loan_.template as<Shared>();
@@ -179,7 +203,7 @@ class Walk {
   Consumer& consumer() { return tiles_.job.consumer; }
 
   void visit_tuples(char const* label) const {
-    for_each_tile<Work::team_size>(label, exec_, tiles_.job.tiling.tiles(), tiles_);
+    for_each_tile<Work::team_size, Tuning::resident_teams>(label, exec_, tiles_.job.tiling.tiles(), tiles_);
   }
 
   void run(char const* label) const {
@@ -196,9 +220,18 @@ class Walk {
   using Tuning = typename Work::Tuning;
   using Shared = SharedGroups<typename Consumer::State>;
 
+  static std::int64_t mean_length(PlanOf<Groups> const& plan) {
+    return std::max<std::int64_t>(plan.survey().first_elements.value() / std::max<std::int64_t>(plan.list_count(), 1),
+                                  1);
+  }
+
   Tiling tiling(std::string_view call, PlanOf<Groups> const& plan) const {
     int const teams = Consumer::rounds ? Tuning::nominal_teams : std::max(exec_.concurrency() / Tuning::team_size, 1);
-    return {call, plan.list_count(), plan.size(), Work::lists_per_tile,
+
+    std::int64_t const lists = std::clamp<std::int64_t>(
+        Tuning::elements_per_tile / mean_length(plan),
+        std::min((Work::sources == 1 ? 4 : 16) * Work::team_lanes, Work::lists_per_tile), Work::lists_per_tile);
+    return {call, plan.list_count(), plan.size(), lists,
             tuples_per_tile<Tuning>(plan.list_count(), plan.size(), teams)};
   }
 

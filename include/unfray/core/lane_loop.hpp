@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 
 // Hints that let a compiler turn a loop over lanes into vector code. Each may be empty and leave the meaning as it is.
 
@@ -17,22 +18,51 @@
 #define UNFRAY_OUT_OF_LINE_ON_CPU __attribute__((noinline))
 #else
 #define UNFRAY_UNROLL_SLOTS _Pragma("GCC unroll 6")
-#ifdef _OPENMP
-#define UNFRAY_INDEPENDENT_LANES _Pragma("omp simd")
-#else
-#define UNFRAY_INDEPENDENT_LANES _Pragma("GCC ivdep")
-#endif
+#define UNFRAY_INDEPENDENT_LANES _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
 #define UNFRAY_INLINE_CALLEES __attribute__((flatten))
 #define UNFRAY_OUT_OF_LINE_ON_CPU __attribute__((noinline))
 #endif
 
 namespace unfray::detail {
 
-/// body(lane) for `count` lanes, of which none reads what another writes.
-template <class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_lane(int count, Body const& body) {
+template <int Count, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void run_lanes(std::int64_t first, Body const& body) {
   UNFRAY_INDEPENDENT_LANES
-  for (int lane = 0; lane < count; ++lane) body(lane);
+  for (std::int64_t lane = 0; lane < Count; ++lane) body(first + lane);
+}
+
+/// body(lane), in order and as scalar code. That beats a vector loop whose stores scatter.
+template <class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_lane_in_turn(std::int64_t first, std::int64_t last, Body const& body) {
+  for (std::int64_t lane = first; lane < last; ++lane) {
+    body(lane);
+#ifdef __GNUC__
+    KOKKOS_IF_ON_HOST((asm volatile("");))
+#endif
+  }
+}
+
+/// body(lane) for `count` lanes, of which none reads what another writes. Loops of fixed length become vector code
+/// even at -O2, and leave at most three lanes to scalar code.
+template <int MaxCount, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_lane(std::int64_t count, Body const& body) {
+  std::int64_t first = 0;
+  if constexpr (MaxCount >= 16) {
+    for (; first + 16 <= count; first += 16) run_lanes<16>(first, body);
+    if (first == count) return;
+    if ((count & 8) != 0) run_lanes<8>(first, body);
+    if ((count & 4) != 0) run_lanes<4>(first + (count & 8), body);
+    first = count & ~3;
+  }
+  for_each_lane_in_turn(first, count, body);
+}
+
+/// Makes the compiler compute a value that nothing uses. Unlike a prefetch, its loads cannot be dropped.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void keep_computed([[maybe_unused]] T const& value) {
+#ifdef __GNUC__
+  KOKKOS_IF_ON_HOST((asm volatile("" : : "m"(value));))
+#endif
 }
 
 }  // namespace unfray::detail

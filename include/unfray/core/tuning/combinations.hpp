@@ -8,12 +8,20 @@ namespace unfray::detail {
 template <Hardware hardware>
 struct CombinationsTuning {
   static constexpr int team_size = tuned(hardware, 1, 128, 64);
+  static constexpr int resident_teams = tuned(hardware, 0, 4, 0);
   /// The lists, or the neighbouring tuples of one list, that a thread evaluates side by side.
   static constexpr int lanes = tuned(hardware, 64, 1, 1);
   /// Scratch for staged elements.
   static constexpr int stage_bytes = tuned(hardware, 176 << 10, 32 << 10, 8 << 10);
   /// No longer list is given to a single lane.
   static constexpr int max_short_length = tuned(hardware, 128, 32, 9);
+  static constexpr int max_scattered_length = tuned(hardware, 20, 32, 9);
+  /// With many lanes, a tile first reads a sample of its elements, to draw them into the cache.
+  static constexpr int elements_per_warming_call = 16;
+  static constexpr std::int64_t max_warmed_elements = 32 << 10;
+  static constexpr std::int64_t max_warmed_tuples = 64 << 10;
+  /// Tiles aim for this many elements, which with their answers should stay in a core's cache.
+  static constexpr std::int64_t elements_per_tile = tuned(hardware, 8 << 10, 1 << 20, 1 << 20);
   /// A short list of at least this length goes to a lane only among this many lists of about its length.
   static constexpr int lonely_length = 24;
   static constexpr int min_company = 8;
