@@ -23,6 +23,7 @@ void sort_views(Exec const& exec, Keys const& keys, Indices const& indices, Poin
   unfray::sort_by_key(exec, unfray::descending, unfray::Lists(indices, indices), keys, points);
   unfray::sort(exec, SignThenSize{}, unfray::Lists(indices), keys);
   unfray::argsort(exec, Greater{}, keys, indices);
+  unfray::argsort(exec, unfray::Lists(indices), keys);
   unfray::apply_permutation(exec, indices, points);
 }
 

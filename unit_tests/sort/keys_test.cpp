@@ -103,6 +103,16 @@ TEST(Sort, KeysBuiltToDefeatTheSample) {
   }
 }
 
+TEST(Sort, ARareKeyAmongFewDistinctOnesIsKept) {
+  for (std::int64_t const place : {std::int64_t{0}, many - 1}) {
+    auto keys = make_keys<std::uint32_t>(Shape::few_distinct, many);
+    keys[place] = 0;
+    expect_all_calls_agree(keys);
+  }
+  expect_all_calls_agree(make_keys<double>(Shape::extremes, many), unfray::descending);
+  expect_all_calls_agree(make_keys<std::int8_t>(Shape::narrow, many));
+}
+
 TEST(Sort, OneStepOutOfOrderIsNoticedWhereverItLies) {
   constexpr std::int64_t size = 2 * Tuning::min_chunk + 1;
   for (std::int64_t const place :

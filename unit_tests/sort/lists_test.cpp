@@ -102,6 +102,9 @@ TEST(SortLists, BadListsAreRefusedBeforeAnyWrite) {
   EXPECT_TRUE(fails_with([&] { sort_with({0, 7, 5}); }, {"unfray::sort", "must not decrease"}));
   EXPECT_TRUE(fails_with([&] { sort_with({-1, 2}); }, {"must not be negative"}));
   EXPECT_TRUE(fails_with([&] { sort_with({0, 4, 9}); }, {"within keys", "9"}));
+  auto const offsets = upload(Integers{0, 2, 3});
+  EXPECT_TRUE(fails_with([&] { unfray::sort(Exec{}, unfray::Lists(offsets), offsets); },
+                         {"must not overlap those of the lists"}));
   EXPECT_EQ(download(keys), (std::vector<int>{8, 7, 6, 5, 4, 3, 2, 1}));
 }
 

@@ -83,12 +83,22 @@ void sort_through_order(Call const& call, Order const& order, Lists const& lists
   sorting::permute(call, {orders.by_position, range.size(), range.first, range.first}, keys, values...);
 }
 
+template <class Lists, class... Views>
+void require_apart([[maybe_unused]] char const* call, [[maybe_unused]] Lists const& lists,
+                   [[maybe_unused]] Views const&... written) {
+  if constexpr (is_lists<Lists>) {
+    if ((lists.bounds().overlaps(written) || ...))
+      fail(call, {"the Views that are written must not overlap those of the lists"});
+  }
+}
+
 template <class Call, class Order, class Lists, class Keys, class... Values>
 void sort_records(Call const& call, Order const& given_order, Lists const& lists, Keys const& keys,
                   Values const&... values) {
   using Key = typename Keys::value_type;
   auto const order = sorting::normal_order<Key>(given_order);
   if constexpr (sizeof...(Values) > 0) require_matching(call.name, "keys", Rows::of(keys), {Rows::of(values)...});
+  require_apart(call.name, lists, keys, values...);
   Census const census = take_census(call, lists, keys.extent(0));
   require_disjoint(call, lists, census);
   if (census.longest < 2) return;
@@ -132,6 +142,7 @@ void argsort_keys(Call const& call, Order const& order, Lists const& lists, Keys
     fail(call.name, {"the type of out must hold index ", census.longest - 1, ", but ends at ", greatest});
   }
   if (Rows::of(out).overlaps(Rows::of(keys))) fail(call.name, {"out must not overlap keys, but it does"});
+  require_apart(call.name, lists, out);
   argsort_checked(call, order, lists, census, keys, out);
 }
 

@@ -31,7 +31,7 @@ struct Census {
   template <class Tuning>
   KOKKOS_FUNCTION void add_list(std::int64_t start, std::int64_t length) {
     keys += Count(length);
-    lowest = Kokkos::min(lowest, length > 0 ? start : int64_max);
+    lowest = Kokkos::min(lowest, length > 0 ? start : lowest);
     longest = Kokkos::max(longest, length);
     if (length <= Tuning::short_list) return;
     ++segments;
@@ -142,8 +142,9 @@ void require_disjoint(Call const& call, Lists const& lists, Census const& census
       marks.first_shared = arena.take<std::int64_t>(1);
     });
     for_each_index("unfray::sort::clear_marks", call.exec, words, marks);
-    for_each_tile<Tuning::team_size>("unfray::sort::mark", call.exec, divide_up(lists.size(), Tuning::lists_per_tile),
-                                     MarkLists<Lists, Tuning>{lists, marks});
+    for_each_tile<Tuning::team_size, Tuning::resident_teams>("unfray::sort::mark", call.exec,
+                                                             divide_up(lists.size(), Tuning::lists_per_tile),
+                                                             MarkLists<Lists, Tuning>{lists, marks});
     std::int64_t position = 0;
     copy_to_host<typename Call::Memory>(call.exec, &position, marks.first_shared, 1);
     if (position == int64_max) return;

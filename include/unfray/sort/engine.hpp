@@ -17,8 +17,9 @@ namespace unfray::detail::sorting {
 template <class Call, class Job>
 class Engine {
  public:
-  /// Takes all the memory that it can need for segments which, leaving out those that fit a tile, hold `keys` keys.
-  Engine(Call const& call, Job const& job, std::int64_t keys) : exec_(call.exec), shared_{job, {}, true, {}, {}, {}} {
+  /// Takes all the memory that it can need for `segments` segments, of which those beyond a tile hold `keys` keys.
+  Engine(Call const& call, Job const& job, std::int64_t segments, std::int64_t keys)
+      : exec_(call.exec), shared_{job, {}, true, {}, {}, {}} {
     if (keys == 0) return;
     std::int64_t const chunks = Tuning::chunks(exec_.concurrency());
     std::int64_t const share = divide_up(keys, chunks);
@@ -27,9 +28,9 @@ class Engine {
     level.chunk_size = std::clamp<std::int64_t>(share, Tuning::min_chunk, max_chunk);
     // These bounds never fall as `keys` grows, so a buffer that has served a size serves all below it.
     std::int64_t const most_large = std::min(keys / Tuning::tile, std::max(chunks, keys / max_team_keys));
-    std::int64_t const most_chunks =
-        std::min(keys / Tuning::min_chunk, std::max(chunks, keys / max_chunk)) + most_large;
-    int const most_bins = 1 << bin_bits_for(keys);
+    std::int64_t const whole_chunks = std::min(keys / Tuning::min_chunk, std::max(chunks, keys / max_chunk));
+    std::int64_t const most_bins = 2 * keys / Tuning::bin_size + most_large * Tuning::min_bins;
+    std::int64_t const most_counts = (whole_chunks << bin_bits_for(keys)) + most_bins;
 
     call.workspace.spare.divide(call.name, exec_, [&](Arena& arena) {
       using Bits = typename Job::Bits;
@@ -38,12 +39,12 @@ class Engine {
       shared_.job.spare.values = {static_cast<char*>(arena.take_bytes(keys, width)), width, width};
       level.large = arena.take<Segment>(most_large);
       level.first_chunks = arena.take<std::int64_t>(most_large + 1);
-      level.counts = arena.take<std::int64_t>(most_chunks * most_bins);
-      level.bins = arena.take<Segment>(most_large * most_bins);
-      shared_.surveys = arena.take<Survey<typename Job::Code>>(most_chunks);
+      level.counts = arena.take<std::int64_t>(most_counts);
+      level.bins = arena.take<Segment>(most_bins);
+      shared_.surveys = arena.take<Survey<typename Job::Code>>(whole_chunks + most_large);
       shared_.plans = arena.take<Plan<typename Job::Code>>(most_large);
       tally_ = arena.take<Tally<typename Job::Code, Tuning>>(1);
-      shared_.tables = arena.take<std::uint32_t>(most_large << Tuning::cell_bits);
+      shared_.tables = arena.take<std::uint32_t>(std::min(segments, most_large) << Tuning::cell_bits);
     });
   }
 
@@ -66,11 +67,11 @@ class Engine {
       finish(segments, totals.keys_in_small);
       if (totals.large == 0) return;
       level.large_count = totals.large;
-      level.bin_bits = bin_bits_for(totals.greatest);
+      level.bin_bits = bin_bits_for(totals.keys_in_large / totals.large);
       segments = {level.bins, totals.large << level.bin_bits};
 
       launch("unfray::sort::survey", totals.chunks, SurveyChunks<Job, Tuning>{shared_});
-      launch("unfray::sort::plan", totals.large, PlanSegments<Job, Tuning>{shared_});
+      launch<1>("unfray::sort::plan", totals.large, PlanSegments<Job, Tuning>{shared_});
       launch("unfray::sort::count", totals.chunks, CountChunks<Job, Tuning>{shared_});
       for_each_index("unfray::sort::sum", exec_, segments.count, SumChunks{level});
       launch("unfray::sort::place", totals.large, PlaceBins{level});
@@ -87,8 +88,8 @@ class Engine {
     if (keys == 0) return;
     std::int64_t const tiles = std::max(keys / Tuning::keys_per_team, Tuning::chunks(exec_.concurrency()));
     std::int64_t const per_tile = divide_up(segments.count, tiles);
-    launch("unfray::sort::finish", divide_up(segments.count, per_tile),
-           FinishSegments<Job, Tuning>{shared_.job, segments, team_limit_, per_tile});
+    launch<Tuning::resident_finishing_teams>("unfray::sort::finish", divide_up(segments.count, per_tile),
+                                             FinishSegments<Job, Tuning>{shared_.job, segments, team_limit_, per_tile});
   }
 
   static int bin_bits_for(std::int64_t keys) {
@@ -96,9 +97,9 @@ class Engine {
     return static_cast<int>(std::bit_width(static_cast<unsigned>(bins - 1)));
   }
 
-  template <class Functor>
+  template <int ResidentTeams = Tuning::resident_teams, class Functor>
   void launch(char const* label, std::int64_t tiles, Functor const& functor) const {
-    for_each_tile<Tuning::team_size>(label, exec_, tiles, functor);
+    for_each_tile<Tuning::team_size, ResidentTeams>(label, exec_, tiles, functor);
   }
 
   typename Call::Exec const& exec_;

@@ -11,26 +11,63 @@
 // The stable order of keys, which are only read: for each slot, the index within its list of the key that goes there.
 namespace unfray::detail::sorting {
 
-/// Writes the code of one field of each key. The last field starts the order, and the others follow it.
-template <class Key, class Projection, std::size_t Field, class Bits>
-struct LoadField {
-  using Tuple = Projected<Projection, Key>;
-  using Value = typename Fields<Tuple>::template Type<Field>;
-  using ValueBits = UnsignedOfSize<sizeof(Value)>;
+/// Gives the code of one field of the key at a position.
+template <class Key, class Projection, std::size_t Field>
+class FieldCodes {
+  using Value = typename Fields<Projected<Projection, Key>>::template Type<Field>;
+  using Bits = UnsignedOfSize<sizeof(Value)>;
 
-  Items<Key const> keys;
-  Projection projection;
-  Codec<ValueBits, true> codec;
+ public:
+  using Code = CodeFor<Bits>;
+
+  FieldCodes(Items<Key const> keys, By<Projection> const& by)
+      : keys_(keys), projection_(by.projection), codec_(Codec<Bits, true>::template of<Value>(by.descends)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Code operator()(std::int64_t position) const {
+    return codec_.encode(Kokkos::bit_cast<Bits>(sorting::field<Field>(projection_(keys_[position]))));
+  }
+
+ private:
+  Items<Key const> keys_;
+  Projection projection_;
+  Codec<Bits, true> codec_;
+};
+
+/// Writes the codes by which the next sort goes. The first sort starts the order, and the others follow it.
+template <class Codes, class Bits, bool StartsOrder>
+struct LoadCodes {
+  Codes codes;
   Records<Bits, true> to;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t slot, std::int64_t start, std::int64_t index) const {
-    if constexpr (Field + 1 == field_count<Tuple>) {
+    if constexpr (StartsOrder) {
       to.values.store(slot, index);
     } else {
       index = static_cast<std::int64_t>(to.values.load(slot));
     }
-    Value const value = sorting::field<Field>(projection(keys[start + index]));
-    to.keys.store(slot, static_cast<Bits>(codec.encode(Kokkos::bit_cast<ValueBits>(value))));
+    to.keys.store(slot, static_cast<Bits>(codes(start + index)));
+  }
+};
+
+/// The task of short lists whose order is all that is wanted: the keys need no copy.
+template <class Codes>
+struct WriteIndexAtRank {
+  using Code = typename Codes::Code;
+  Codes codes;
+  PackedOffsets offsets;
+  AnyColumn order;
+
+  template <int Size>
+  struct Held {};
+
+  template <int Size>
+  KOKKOS_FORCEINLINE_FUNCTION Code load(Held<Size>& /*held*/, int /*index*/, std::int64_t position) const {
+    return codes(position);
+  }
+
+  template <int Size>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Held<Size> const& /*held*/, int /*index*/, Ranked const& key) const {
+    order.store(offsets(key.list) + key.rank, key.index);
   }
 };
 
@@ -40,20 +77,24 @@ void find_order(Call const& call, Packing<Call, Lists> const& packing, Census co
                 Items<Key const> keys, AnyColumn order) {
   using Tuple = Projected<Projection, Key>;
   using Bits = UnsignedOfSize<Fields<Tuple>::widest>;
+  constexpr std::size_t last = field_count<Tuple> - 1;
+  if constexpr (last == 0 && is_lists<Lists>) {
+    if (census.longest <= Call::Tuning::short_list) {
+      using Task = WriteIndexAtRank<FieldCodes<Key, Projection, 0>>;
+      return rank_short_lists(call, Task{{keys, by}, packing.offsets(), order}, packing.lists());
+    }
+  }
   Job<Bits, true> job{};
   job.home = {Column<Bits>::at(call.workspace.items.template get<Bits>(call.name, call.exec, census.keys.value())),
               order};
   InPlaceSort<Call, Job<Bits, true>> in_place(call, job, census);
-
-  auto const sort_by = [&]<std::size_t Field>(std::integral_constant<std::size_t, Field>) {
-    using Load = LoadField<Key, Projection, Field, Bits>;
-    auto const codec = Codec<typename Load::ValueBits, true>::template of<typename Load::Value>(by.descends);
-    packing.for_each_key("unfray::sort::load", Load{keys, by.projection, codec, job.home});
+  auto const sort_by = [&](auto const& load) {
+    packing.for_each_key("unfray::sort::load", load);
     in_place.run(packing.packed());
   };
-  [&]<std::size_t... FromLast>(std::index_sequence<FromLast...>) {
-    (sort_by(std::integral_constant<std::size_t, field_count<Tuple> - 1 - FromLast>{}), ...);
-  }(std::make_index_sequence<field_count<Tuple>>{});
+  [&]<std::size_t... Round>(std::index_sequence<Round...>) {
+    (sort_by(LoadCodes < FieldCodes<Key, Projection, last - Round>, Bits, Round == 0 > {{keys, by}, job.home}), ...);
+  }(std::make_index_sequence<last + 1>{});
 }
 
 template <class Key>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 #include <unfray/sort/census.hpp>
@@ -39,17 +40,16 @@ template <class Call, class Job>
 class InPlaceSort {
  public:
   InPlaceSort(Call const& call, Job const& job, Census const& census)
-      : call_(call), job_(job), census_(census), engine_(call, job, census.keys_beyond_tiles.value()) {}
+      : call_(call),
+        job_(job),
+        census_(census),
+        engine_(call, job, std::max<std::int64_t>(census.segments, 1), census.keys_beyond_tiles.value()) {}
 
   void run(Whole /*lists*/) { engine_.sort(census_.keys.value()); }
 
   template <class Lists>
   void run(Lists const& lists) {
-    if (census_.segments < lists.size()) {
-      for_each_tile<Tuning::team_size>("unfray::sort::short_lists", call_.exec,
-                                       divide_up(lists.size(), Tuning::lists_per_tile),
-                                       SortShortLists<Job, Lists, Tuning>{job_, lists});
-    }
+    if (census_.segments < lists.size()) rank_short_lists(call_, MoveToRank<Job>{job_}, lists);
     if (census_.segments == 0) return;
     scan_indices<SegmentsBefore>("unfray::sort::collect", call_.exec, lists.size(),
                                  CollectSegments<Lists, Tuning>{lists, segments_});

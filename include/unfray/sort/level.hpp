@@ -53,13 +53,13 @@ struct Level {
 struct SegmentTotals {
   std::int64_t large = 0;
   std::int64_t chunks = 0;
-  std::int64_t greatest = 0;
+  std::int64_t keys_in_large = 0;
   std::int64_t keys_in_small = 0;
 
   KOKKOS_FUNCTION SegmentTotals& operator+=(SegmentTotals const& other) {
     large += other.large;
     chunks += other.chunks;
-    greatest = Kokkos::max(greatest, other.greatest);
+    keys_in_large += other.keys_in_large;
     keys_in_small += other.keys_in_small;
     return *this;
   }

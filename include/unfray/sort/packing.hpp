@@ -75,6 +75,7 @@ class Packing {
     }
   }
 
+  Lists const& lists() const { return lists_; }
   PackedOffsets const& offsets() const { return offsets_; }
 
   /// The lists of slots.

@@ -5,79 +5,97 @@
 #include <type_traits>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/lanes.hpp>
+#include <unfray/core/launch.hpp>
 #include <unfray/sort/words_wide.hpp>
 
 // Short lists are sorted without a branch on any key: a lane takes a key and counts those that precede it.
 namespace unfray::detail::sorting {
 
-/// Records in scratch, with their codes.
-template <class Job, int Size>
-struct StagedRecords {
-  alignas(cache_line_bytes) typename Job::Code codes[Size];
-  std::uint64_t values[Job::stable ? Size : 1];
-  typename Job::Bits keys[Size];
+struct Ranked {
+  std::int64_t list;
+  std::int64_t start;
+  /// Within the list: where the key is, and where it belongs.
+  int index;
+  int rank;
+};
 
-  KOKKOS_FORCEINLINE_FUNCTION void load(int index, Job const& job, std::int64_t position) {
-    keys[index] = job.home.keys.load(position);
-    codes[index] = job.codec.encode(keys[index]);
-    if constexpr (Job::stable) values[index] = job.home.values.load(position);
+/// A task says where codes come from and what becomes of a key's rank. This one moves the record there.
+template <class Job>
+struct MoveToRank {
+  using Code = typename Job::Code;
+  Job job;
+
+  template <int Size>
+  struct Held {
+    std::uint64_t values[Job::stable ? Size : 1];
+    typename Job::Bits keys[Size];
+  };
+
+  template <int Size>
+  KOKKOS_FORCEINLINE_FUNCTION Code load(Held<Size>& held, int index, std::int64_t position) const {
+    held.keys[index] = job.home.keys.load(position);
+    if constexpr (Job::stable) held.values[index] = job.home.values.load(position);
+    return job.codec.encode(held.keys[index]);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(int index, Job const& job, std::int64_t position) const {
-    job.home.keys.store(position, keys[index]);
-    if constexpr (Job::stable) job.home.values.store(position, values[index]);
+  template <int Size>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Held<Size> const& held, int index, Ranked const& key) const {
+    job.home.keys.store(key.start + key.rank, held.keys[index]);
+    if constexpr (Job::stable) job.home.values.store(key.start + key.rank, held.values[index]);
   }
 };
 
 /// One thread takes a list at a time, with a key in each lane of a vector.
-template <class Job, class Tuning>
+template <class Task, class Tuning>
 class SoloShortLists {
  public:
   template <class Lists>
-  KOKKOS_FUNCTION void sort(SoloTeam const& /*team*/, Job const job, Lists const& lists, Range mine) {
+  KOKKOS_FUNCTION void sort(SoloTeam const& /*team*/, Task const task, Lists const& lists, Range mine) {
     for (int index = 0; index < Tuning::short_list; ++index) {
-      staged_.codes[index] = 0;
+      codes_[index] = 0;
       indices_[index] = index;
     }
     for (std::int64_t list = mine.first; list < mine.last; ++list) {
       std::int64_t const start = lists.start(list);
       std::int64_t const length = lists.stop(list) - start;
-      if (length <= Tuning::short_list) sort_list(job, start, static_cast<int>(length));
+      if (length <= Tuning::short_list) sort_list(task, list, start, static_cast<int>(length));
     }
   }
 
  private:
-  using Code = typename Job::Code;
+  using Code = typename Task::Code;
   using Ops = Lanes<Code>;
   using Vector = typename Ops::Vector;
 
-  KOKKOS_FORCEINLINE_FUNCTION void sort_list(Job const& job, std::int64_t start, int length) {
-    for (int index = 0; index < length; ++index) staged_.load(index, job, start + index);
+  KOKKOS_FORCEINLINE_FUNCTION void sort_list(Task const& task, std::int64_t list, std::int64_t start, int length) {
+    for (int index = 0; index < length; ++index) codes_[index] = task.load(held_, index, start + index);
     for (int first = 0; first < length; first += lane_count<Code>) {
-      Vector const codes = Ops::load(staged_.codes + first);
+      Vector const codes = Ops::load(codes_ + first);
       Vector const indices = Ops::load(indices_ + first);
       Vector ranks = {};
       for (int other = 0; other < length; ++other) {
-        Code const code = staged_.codes[other];
+        Code const code = codes_[other];
         ranks = (code < codes) | ((code == codes) & (indices_[other] < indices)) ? ranks + 1 : ranks;
       }
       Ops::store(ranks_ + first, ranks);
     }
-    for (int index = 0; index < length; ++index) staged_.store(index, job, start + ranks_[index]);
+    for (int index = 0; index < length; ++index)
+      task.store(held_, index, {list, start, index, static_cast<int>(ranks_[index])});
   }
 
   static_assert(Tuning::short_list % lane_count<Code> == 0);
-  StagedRecords<Job, Tuning::short_list> staged_;
+  typename Task::template Held<Tuning::short_list> held_;
+  alignas(cache_line_bytes) Code codes_[Tuning::short_list];
   alignas(cache_line_bytes) Code indices_[Tuning::short_list];
   alignas(cache_line_bytes) Code ranks_[Tuning::short_list];
 };
 
 /// A team packs as many lists as fit into scratch, and each thread takes a key.
-template <class Job, class Tuning>
+template <class Task, class Tuning>
 class WideShortLists {
  public:
   template <class Team, class Lists>
-  KOKKOS_FUNCTION void sort(Team const& team, Job const& job, Lists const& lists, Range mine) {
+  KOKKOS_FUNCTION void sort(Team const& team, Task const& task, Lists const& lists, Range mine) {
     int const count = static_cast<int>(mine.size());
     for (int list = team.rank(); list < count; list += team.size()) {
       std::int64_t const length = lists.length(mine.first + list);
@@ -95,13 +113,14 @@ class WideShortLists {
       for (int index = team.rank(); index < size; index += team.size()) {
         std::int64_t const list = find_segment(offset_of, packed, base + index);
         owners_[index] = static_cast<std::uint16_t>(list);
-        staged_.load(index, job, starts_[list] + (base + index - offsets_[list]));
+        codes_[index] = task.load(held_, index, starts_[list] + (base + index - offsets_[list]));
       }
       team.barrier();
       for (int index = team.rank(); index < size; index += team.size()) {
         int const list = owners_[index];
-        int const rank = count_preceding(staged_.codes, offsets_[list] - base, offsets_[list + 1] - base, index);
-        staged_.store(index, job, starts_[list] + rank);
+        int const first = offsets_[list] - base;
+        int const rank = count_preceding(codes_, first, offsets_[list + 1] - base, index);
+        task.store(held_, index, {mine.first + list, starts_[list], index - first, rank});
       }
       team.barrier();
     }
@@ -110,22 +129,33 @@ class WideShortLists {
  private:
   static constexpr int capacity = Tuning::tile / 2;
   static_assert(Tuning::short_list <= capacity);
-  StagedRecords<Job, capacity> staged_;
+  typename Task::template Held<capacity> held_;
+  typename Task::Code codes_[capacity];
   std::int64_t starts_[Tuning::lists_per_tile];
   int offsets_[Tuning::lists_per_tile + 1];
   std::uint16_t owners_[capacity];
 };
 
-template <class Job, class Lists, class Tuning>
-struct SortShortLists {
-  using Scratch = std::conditional_t<Tuning::team_size == 1, SoloShortLists<Job, Tuning>, WideShortLists<Job, Tuning>>;
-  Job job;
+template <class Task, class Lists, class Tuning>
+struct RankShortLists {
+  using Scratch =
+      std::conditional_t<Tuning::team_size == 1, SoloShortLists<Task, Tuning>, WideShortLists<Task, Tuning>>;
+  Task task;
   Lists lists;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& sorter) const {
-    sorter.sort(team, job, lists, tile_range(team.tile(), Tuning::lists_per_tile, lists.size()));
+    sorter.sort(team, task, lists, tile_range(team.tile(), Tuning::lists_per_tile, lists.size()));
   }
 };
+
+/// Lists that are not short are left alone.
+template <class Call, class Task, class Lists>
+void rank_short_lists(Call const& call, Task const& task, Lists const& lists) {
+  using Tuning = typename Call::Tuning;
+  for_each_tile<Tuning::team_size>("unfray::sort::short_lists", call.exec,
+                                   divide_up(lists.size(), Tuning::lists_per_tile),
+                                   RankShortLists<Task, Lists, Tuning>{task, lists});
+}
 
 }  // namespace unfray::detail::sorting

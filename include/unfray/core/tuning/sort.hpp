@@ -8,6 +8,10 @@ namespace unfray::detail {
 template <Hardware hardware>
 struct SortTuning {
   static constexpr int team_size = CoreTuning<hardware>::team_size;
+  /// Teams that a GPU's multiprocessor should hold at once, which bounds their registers: when they finish segments,
+  /// and otherwise.
+  static constexpr int resident_finishing_teams = 2;
+  static constexpr int resident_teams = 4;
 
   /// The most keys that a team finishes in scratch, and the size that bins are cut to.
   static constexpr int tile = tuned(hardware, 11776, 2048, 256);

@@ -1,0 +1,45 @@
+// The sort calls, on a few jets.
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/sort.hpp>
+#include <vector>
+#include "arrays.hpp"
+
+using examples::download;
+using examples::upload;
+
+struct Jet {
+  int flavour;
+  float pt;
+};
+
+bool sorts_numbers(examples::Exec const& exec) {
+  auto pt = upload<float>({31, 8, 54, 12, 40});
+  auto ids = upload<int>({0, 1, 2, 3, 4});
+  unfray::Lists events(upload<int>({0, 3, 3, 5}));
+
+  auto order = unfray::argsort(exec, pt);                          // 1 3 0 4 2
+  unfray::sort_by_key(exec, unfray::descending, events, pt, ids);  // [[54, 31, 8], [], [40, 12]]
+  unfray::sort(exec, pt);                                          // 8 12 31 40 54
+
+  return download(order) == std::vector<std::int64_t>{1, 3, 0, 4, 2} &&
+         download(ids) == std::vector<int>{2, 0, 1, 4, 3} && download(pt) == std::vector<float>{8, 12, 31, 40, 54};
+}
+
+bool sorts_structs(examples::Exec const& exec) {
+  auto jets = upload<Jet>({{5, 31}, {1, 54}, {5, 8}});
+  auto flavour_then_pt = KOKKOS_LAMBDA(Jet jet) { return Kokkos::pair(jet.flavour, jet.pt); };
+  auto order = unfray::argsort(exec, unfray::descending(flavour_then_pt), jets);  // 0 2 1
+
+  auto is_softer = KOKKOS_LAMBDA(Jet a, Jet b) { return a.pt < b.pt; };
+  unfray::sort(exec, is_softer, jets);  // pt 8, 31, 54
+
+  auto const sorted = download(jets);
+  return download(order) == std::vector<std::int64_t>{0, 2, 1} && sorted[0].pt == 8 && sorted[2].pt == 54;
+}
+
+int main(int argc, char** argv) {
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  examples::Exec const exec;
+  return sorts_numbers(exec) && sorts_structs(exec) ? 0 : 1;
+}
