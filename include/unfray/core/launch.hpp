@@ -94,17 +94,28 @@ template <class Functor>
 concept HasScratch = requires { typename Functor::Scratch; };
 
 template <class Functor>
-struct RunSoloTile {
-  Functor const* functor;
+[[gnu::noinline]] void run_solo_tile(void const* erased, std::int64_t tile) {
+  Functor const& functor = *static_cast<Functor const*>(erased);
+  if constexpr (HasScratch<Functor>) {
+    typename Functor::Scratch scratch;
+    functor(SoloTeam(tile), scratch);
+  } else {
+    functor(SoloTeam(tile));
+  }
+}
 
-  // Out of line, so that the launched and the direct call share one copy of the kernel.
-  [[gnu::noinline]] void operator()(std::int64_t tile) const {
-    if constexpr (HasScratch<Functor>) {
-      typename Functor::Scratch scratch;
-      (*functor)(SoloTeam(tile), scratch);
-    } else {
-      (*functor)(SoloTeam(tile));
-    }
+/// Hides the functor's type, so that all kernels on a CPU share one compiled launch. It costs one call a tile.
+struct RunSoloTiles {
+  void (*run)(void const*, std::int64_t);
+  void const* functor;
+
+  void operator()(std::int64_t tile) const { run(functor, tile); }
+
+  template <class Exec>
+  [[gnu::noinline]] void launch(char const* label, Exec const& exec, std::int64_t tiles) const {
+    if (tiles == 1 && may_run_on_caller(label, exec)) return run(functor, 0);
+    using Policy = IndexPolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
+    Kokkos::parallel_for(label, Policy(exec, 0, tiles, Kokkos::ChunkSize(1)), *this);
   }
 };
 
@@ -135,10 +146,7 @@ void for_each_tile(char const* label, Exec const& exec, std::int64_t tiles, Func
   }
   if (tiles == 0) return;
   if constexpr (hardware_of<Exec> == Hardware::cpu) {
-    RunSoloTile<Functor> const run{&functor};
-    if (tiles == 1 && may_run_on_caller(label, exec)) return run(0);
-    using Policy = IndexPolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
-    Kokkos::parallel_for(label, Policy(exec, 0, tiles, Kokkos::ChunkSize(1)), run);
+    RunSoloTiles{run_solo_tile<Functor>, &functor}.launch(label, exec, tiles);
   } else {
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxTeamSize, ResidentTeams>>;
     auto const policy = [&](std::int64_t teams, int team_size) {
