@@ -58,8 +58,8 @@ def _tiny_einsum(inputs: Inputs, argument: str, on_gpu: bool) -> list[Peer]:
             einsum(subscripts, operand)
 
     if on_gpu:
-        return [Peer("cupy.einsum", _waiting(run, module.cuda.runtime.deviceSynchronize), 1)]
-    return [Peer("numpy.einsum", run, 1)]
+        return [Peer("cupy.einsum", _waiting(run, module.cuda.runtime.deviceSynchronize), 1, calls=int(calls))]
+    return [Peer("numpy.einsum", run, 1, calls=int(calls))]
 
 
 JOBS: dict[str, Job] = {"einsum": _einsum, "tiny_einsum": _tiny_einsum}

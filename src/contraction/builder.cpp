@@ -16,7 +16,7 @@ void* address_of(Place const& place, Operands const& operands, Operand const& ou
 Source Builder::reserve(double items) {
   constexpr double beyond_any_memory = 0x1p50;
   if (items > beyond_any_memory) fail(call, {"an intermediate of ", items, " elements is larger than memory"});
-  std::int64_t const line = std::max(1, 64 / limits.item_bytes);
+  std::int64_t const line = std::max(1, line_bytes / limits.item_bytes);
   std::int64_t const size = ceiling(static_cast<std::int64_t>(items), line) * line;
   std::int64_t first = 0;
   int next = 0;

@@ -8,6 +8,8 @@
 
 namespace unfray::detail {
 
+inline constexpr int line_bytes = 64;
+
 /// A factor, and the smaller ones that multiply it along its own loops. They are read together and never stored.
 struct Bundle {
   Factors factors;

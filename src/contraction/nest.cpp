@@ -130,8 +130,9 @@ PassWriter::PassWriter(Nest const& nest, Levels const& levels, Step& step) : nes
   step.update = nest.update;
   Pass& pass = step.pass;
   pass.columns = static_cast<int>(nest.count(levels.columns));
-  pass.outputs = pass.columns;
   pass.rows = static_cast<int>(nest.count(levels.rows));
+  pass.output_columns = pass.columns;
+  pass.output_rows = pass.rows;
   fits_ = nest.count(levels.tiles) <= UINT32_MAX;
   pass.tiles = static_cast<std::uint32_t>(nest.count(levels.tiles));
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 #include "nest.hpp"
 
@@ -27,41 +28,104 @@ int lead_factor(Nest const& nest, Limits const& limits) {
   return lead;
 }
 
-struct SumTile {
-  Loops outputs;
-  Loops columns;
-  Loops rows;
-  bool rows_are_outputs = false;
-  Loops summed;  // what is left for the walk over tiles
-  Loops kept;
-
-  SumTile(Nest& nest, int lead, std::int64_t tile_items, Limits const& limits) {
+/// Which loops of a sum go where.
+class SumTile {
+ public:
+  SumTile(Nest& nest, int lead, std::int64_t tile_items, Limits const& limits)
+      : nest_(nest), limits_(limits), lead_(lead), width_(std::min<std::int64_t>(limits.max_columns, tile_items / 4)) {
     Loops leading_sums;
     for (int const loop : nest.order_of(lead)) {
       (nest.is_summed(loop) ? summed : kept).push_back(loop);
       if (kept.empty()) leading_sums.push_back(loop);
     }
-    std::int64_t const width = std::min<std::int64_t>(limits.max_columns, tile_items / 4);
-    bool const sums_first = nest.count(leading_sums) >= 2 * limits.sum_rows;
+    put_small_outputs_first();
+    // Where no two elements share a cache line, no order is nearer, and a sum in registers is the cheapest.
+    bool const is_sparse = lead_stride(nest.order_of(lead)[0]) * limits.item_bytes >= line_bytes;
+    bool const sums_first = nest.count(is_sparse ? summed : leading_sums) >= limits.sum_rows;
     // Adding up lanes for each output pays only in a sum that is many rows long.
     rows_are_outputs = sums_first && !kept.empty() && nest.count(summed) < 4 * limits.max_columns;
     if (rows_are_outputs) {
-      nest.take(columns, summed, limits.max_columns, lead, limits.enough_columns);
-      nest.take(outputs, kept,
+      take_in_order(columns, summed, limits.max_columns);
+      nest.take(rows, kept,
                 std::min<std::int64_t>(
                     {limits.max_rows, limits.max_columns / limits.row_threads, tile_items / nest.count(columns)}));
-      rows = outputs;
-      return;
+      output.columns = rows;
+    } else {
+      if (!sums_first) take_outputs(nest.count(leading_sums));
+      take_lanes(sums_first);
+      // A sum that is a little longer than a tile is not worth a second pass.
+      std::int64_t const most_rows = nest.count(summed) <= 2 * limits.sum_rows ? 2 * limits.sum_rows : limits.sum_rows;
+      nest.take(rows, summed,
+                std::min({most_rows, 2 * tile_items / nest.count(columns), std::int64_t{limits.max_rows}}));
     }
-    if (!sums_first) nest.take(outputs, kept, width, lead, limits.enough_columns);
-    if (nest.count(outputs) < limits.enough_columns) {
-      std::int64_t const room = width / nest.count(outputs);
-      nest.take(columns, summed, sums_first ? room : std::min(room, nest.count(summed) / limits.sum_rows), lead,
-                limits.enough_columns);
-    }
-    columns = united(outputs, columns);
-    nest.take(rows, summed, std::min<std::int64_t>(limits.sum_rows, tile_items / nest.count(columns)));
+    // Groups that follow each other then find the lead's elements in cache.
+    sort_loops(kept, [&](int loop) { return lead_stride(loop) != 0; });
+    output.tiles = united(summed, kept);
   }
+
+  Loops outputs() const { return united(output.rows, output.columns); }
+
+  Loops columns;
+  Loops rows;
+  Levels output;
+  bool rows_are_outputs = false;
+  Loops summed;  // what is left for the walk over tiles
+  Loops kept;
+
+ private:
+  std::int64_t lead_stride(int loop) const { return nest_.arrays[lead_].strides[loop]; }
+  std::int64_t output_bytes(int loop) const { return nest_.arrays[0].strides[loop] * limits_.item_bytes; }
+
+  void take_in_order(Loops& taken, Loops& candidates, std::int64_t room) {
+    nest_.take(taken, candidates, room, lead_, limits_.enough_columns);
+  }
+
+  /// Short loops that the lead lacks and the output starts with join the row, or threads would share its cache lines.
+  void put_small_outputs_first() {
+    sort_loops(kept, [&](int loop) {
+      return lead_stride(loop) != 0 || output_bytes(loop) * nest_.extents[loop] > 2 * line_bytes;
+    });
+  }
+
+  void take_outputs(std::int64_t leading_terms) {
+    if (kept.empty()) return;
+    int const first = kept[0];
+    std::int64_t const terms = nest_.count(summed);
+    bool const is_short = nest_.extents[first] < limits_.enough_columns;
+    // A short run of outputs within a long sum leaves the rest of the row to lanes, which keeps it contiguous.
+    if (is_short && terms >= width_ && nest_.continues(lead_, first, summed[0])) {
+      return nest_.take(output.columns, kept, nest_.extents[first]);
+    }
+    if (!is_short && output_bytes(first) >= line_bytes && terms <= limits_.sum_rows && kept.size() > 1) {
+      return take_transposed_outputs();
+    }
+    // A row that skips over sums is narrower, so that the next rows find its lines in the nearest cache.
+    std::int64_t const skipped = is_short ? std::min<std::int64_t>(terms, limits_.sum_rows) : leading_terms;
+    take_in_order(
+        output.columns, kept,
+        std::clamp<std::int64_t>(2 * width_ / skipped, std::min<std::int64_t>(limits_.enough_columns, width_), width_));
+  }
+
+  /// A square of outputs, which is read along one side and written along the other.
+  void take_transposed_outputs() {
+    nest_.take(output.rows, kept, std::llround(std::sqrt(width_)));
+    sort_loops(kept, [&](int loop) { return output_bytes(loop); });
+    nest_.take(output.columns, kept, width_ / nest_.count(output.rows));
+  }
+
+  void take_lanes(bool sums_first) {
+    std::int64_t const taken = nest_.count(outputs());
+    if (taken < limits_.enough_columns) {
+      std::int64_t const room = width_ / taken;
+      take_in_order(columns, summed, sums_first ? room : std::min(room, nest_.count(summed) / limits_.sum_rows));
+    }
+    columns = united(outputs(), columns);
+  }
+
+  Nest& nest_;
+  Limits const& limits_;
+  int lead_;
+  std::int64_t width_;
 };
 
 /// Points the nest's output at partial sums in the workspace. Returns the nest that adds them up.
@@ -92,7 +156,7 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   double const worthwhile_tasks = all_terms * static_cast<double>(cost) / limits.min_task_items;
   SumTile const tile(nest, lead, limits.tile_items / cost, limits);
 
-  Loops const kept = united(tile.outputs, tile.kept);
+  Loops const kept = united(united(tile.output.columns, tile.output.rows), tile.kept);
   std::int64_t const group_tiles = nest.count(tile.summed);
   // Partial sums must stay a small share of the work.
   constexpr std::int64_t fewest_terms_in_part = 64;
@@ -106,9 +170,9 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   if (parts > 1) second_pass.push_back(divert_to_parts(builder, nest, kept, parts));
 
   Step& step = builder.schedule.steps.emplace_back();
-  Levels const levels{tile.columns, tile.rows, united(tile.summed, tile.kept)};
+  Levels const levels{tile.columns, tile.rows, tile.output.tiles};
   PassWriter writer(nest, levels, step);
-  writer.add_track(nest.arrays[0], {tile.outputs, {}, levels.tiles});
+  writer.add_track(nest.arrays[0], tile.output);
   writer.add_track(nest.arrays[lead], levels);
   writer.add_other_factors(lead, nullptr, limits);
   if (!writer.fits()) return false;
@@ -119,7 +183,9 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   pass.group_tiles = static_cast<std::uint32_t>(group_tiles);
   pass.parts = static_cast<std::uint32_t>(parts);
   pass.part_stride = nest.count(kept);
-  pass.outputs = static_cast<int>(nest.count(tile.outputs));
+  pass.output_columns = static_cast<int>(nest.count(tile.output.columns));
+  pass.output_rows = static_cast<int>(nest.count(tile.output.rows));
+  pass.outputs = pass.output_columns * pass.output_rows;
   pass.rows_are_outputs = tile.rows_are_outputs;
   if (parts == 1) {
     share_tiles(step, group_tiles, worthwhile_tasks, limits);

@@ -8,6 +8,7 @@
 #include <unfray/contraction/tensor.hpp>
 #include <unfray/core/allocation.hpp>
 #include <unfray/core/launch.hpp>
+#include <unfray/core/touch_pages.hpp>
 #include <utility>
 
 namespace unfray {
@@ -42,7 +43,9 @@ FreshTensor<typename Scalars::Value, Exec> evaluate(std::string_view call, Exec 
   auto const storage =
       allocate<Array<T, Exec>>(call, "unfray::contraction::result", exec, storage_span(shape.layout.legs));
   Operand const out{shape.layout, nullptr, storage.data(), 0, sizeof(T)};
-  Contraction<Exec, Scalars>(call, exec, network, operands, out, false).run(exec, operands, out, 1, 0, false);
+  Contraction<Exec, Scalars> const contraction(call, exec, network, operands, out, false);
+  touch_pages(exec, storage.data(), static_cast<std::int64_t>(storage.size() * sizeof(T)));
+  contraction.run(exec, operands, out, 1, 0, false);
   return {std::move(shape), storage};
 }
 
@@ -51,7 +54,7 @@ void evaluate_into(std::string_view call, Exec const& exec, Network const& netwo
                    Operand const& out, T const& alpha, T const& beta) {
   bool const in_place = is_in_place(call, network, operands, out);
   Contraction<Exec, Scalars>(call, exec, network, operands, out, in_place)
-      .run(exec, operands, out, alpha, beta, !in_place);
+      .run(exec, operands, out, alpha, beta, in_place);
 }
 
 template <class Exec, class Out, class T, class... Args>

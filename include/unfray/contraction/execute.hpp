@@ -72,8 +72,7 @@ class Contraction {
 
   bool works_in_place() const { return schedule_.works_in_place; }
 
-  /// Streaming stores do not pay where the output's pages are new, and so in cache, or are also read.
-  void run(Exec const& exec, Operands const& operands, Operand const& out, T alpha, T beta, bool may_stream) const {
+  void run(Exec const& exec, Operands const& operands, Operand const& out, T alpha, T beta, bool in_place) const {
     if constexpr (is_complex<T>) {
       if (out.layout.conjugated) alpha = Kokkos::conj(alpha);
       if (out.layout.conjugated) beta = Kokkos::conj(beta);
@@ -86,7 +85,7 @@ class Contraction {
     for (Step const& step : schedule_.steps) {
       if (step.update == Update::clear_result && beta == T(1)) continue;
       Blend<T> blend = blend_for(step, alpha, beta);
-      blend.streams = blend.streams && may_stream;
+      blend.streams = blend.streams && !in_place;  // a line that was just read is in cache anyway
       run_step(exec, step, blend, operands, out);
     }
   }

@@ -35,7 +35,7 @@ struct MapTiles {
     for (std::int64_t number = tiles.first; number < tiles.last; ++number) {
       tile.enter(team, static_cast<std::uint32_t>(number));
       if (tile.is_staged()) stage(team, tile, &scratch.stage[0]);
-      tile.specialise(overwrites, [&](auto plain) { write<decltype(plain)::value>(team, tile, &scratch.stage[0]); });
+      tile.specialise(overwrites, [&](auto tag) { write<decltype(tag)::value>(team, tile, &scratch.stage[0]); });
     }
     if (blend.streams) Rows::Wide::finish_streaming();
   }
@@ -43,7 +43,7 @@ struct MapTiles {
   template <class Team>
   KOKKOS_FUNCTION void stage(Team const& team, Tile const& tile, T* buffer) const {
     int const columns = pass.stage_columns;
-    for_each_row(team, threads_for(team, columns), pass.stage_rows, [&](int row, RowThreads threads) {
+    for_each_row(team, Rows::threads_for(team, columns), pass.stage_rows, [&](int row, RowThreads threads) {
       Row const from = tile.row(pass.streams_end, row);
       T* const to = buffer + row * pass.stage_pitch;
       Rows::for_each_pack(threads, 0, columns, [&](auto tag, int column) __attribute__((always_inline)) {
@@ -54,31 +54,23 @@ struct MapTiles {
     team.barrier();
   }
 
-  template <int Plain, class Team>
+  template <Form form, class Team>
   KOKKOS_FUNCTION void write(Team const& team, Tile const& tile, T* buffer) const {
     int prefetched = 0;
     for_each_row(
-        team, threads_for(team, pass.columns), pass.rows,
+        team, Rows::threads_for(team, pass.columns), pass.rows,
         [&](int row, RowThreads threads) __attribute__((always_inline)) {
-          auto at = tile.template product_row<Plain>(row);
+          auto at = tile.template product_row<form>(row);
           if (tile.is_staged()) at.first.data = buffer;
           // Memory would idle while the stage is read, so the next tile is fetched at the pace of the writes.
           while (Tuning::prefetches && tile.is_staged() && prefetched * pass.rows < (row + 1) * pass.stage_rows) {
             tile.prefetch_stage_row(prefetched++);
           }
           auto const product = [&](auto tag, int column) __attribute__((always_inline)) {
-            return tile.template product<typename decltype(tag)::type, Plain>(at, column, threads.count);
+            return tile.template product<typename decltype(tag)::type, form>(at, column, threads.count);
           };
-          Rows::template write<(Plain > 0)>(tile.row(0, row), pass.columns, threads, blend, product);
+          Rows::template write<form != Form::any>(tile.row(0, row), pass.columns, threads, blend, product);
         });
-  }
-
-  /// A row gets no more threads than have a whole pack to move.
-  template <class Team>
-  KOKKOS_FUNCTION static int threads_for(Team const& team, int columns) {
-    int across = team.size();
-    while (across > Tuning::min_row_threads && across * Rows::Wide::size > columns) across /= 2;
-    return across;
   }
 };
 

@@ -36,7 +36,8 @@ struct Pass {
 
   int columns;
   int rows;
-  int outputs;  // the columns of track 0
+  int output_columns;  // of track 0, which differ in a sum
+  int output_rows;
   std::uint32_t tiles;
   std::uint32_t tiles_per_task;
 
@@ -54,7 +55,9 @@ struct Pass {
   std::uint32_t parts;
   std::int64_t part_stride;
   // Within a tile it adds along each row, or else down the columns, where column c goes to output c % outputs.
+  // Output k lies in row k % output_rows of track 0.
   bool rows_are_outputs;
+  int outputs;
 
   Track tracks[max_tracks];
   Term terms[max_terms];

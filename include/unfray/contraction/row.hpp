@@ -52,6 +52,14 @@ struct Rows {
   using Wide =
       std::conditional_t<hardware == Hardware::cpu, SoloPack<T>, Pack<T, ContractionTuning<hardware>::pack_size>>;
 
+  /// A row gets no more threads than have a whole pack to move.
+  template <class Team>
+  KOKKOS_FUNCTION static int threads_for(Team const& team, int columns) {
+    int across = team.size();
+    while (across > ContractionTuning<hardware>::min_row_threads && across * Wide::size > columns) across /= 2;
+    return across;
+  }
+
   /// use(std::type_identity<P>{}, column) over a thread's columns: wide packs from `first_wide` on, while they fit.
   template <class Use>
   KOKKOS_FORCEINLINE_FUNCTION static void for_each_pack(RowThreads threads, int first_wide, int columns,
@@ -69,14 +77,12 @@ struct Rows {
   template <class P, class From>
   KOKKOS_FORCEINLINE_FUNCTION static P read_as(From const* data, Row const& row, int column, int spacing) {
     From const* const from = data + row.offset;
-    if (row.columns != nullptr) {
-      std::int64_t const* const offsets = row.columns + column;
-      return P::generate([&](int i) { return convert<T>(from[offsets[i * spacing]]); });
-    }
     if constexpr (std::is_same_v<From, T>) {
-      return P::load(from + column, spacing);
-    } else {
+      return row.columns == nullptr ? P::load(from + column, spacing) : P::gather(from, row.columns + column, spacing);
+    } else if (row.columns == nullptr) {
       return P::generate([&](int i) { return convert<T>((from + column)[i * spacing]); });
+    } else {
+      return P::generate([&](int i) { return convert<T>(from[(row.columns + column)[i * spacing]]); });
     }
   }
 

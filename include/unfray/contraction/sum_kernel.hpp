@@ -46,9 +46,9 @@ struct SumTiles {
       for (std::int64_t step = steps.first; step < steps.last; ++step) {
         tile.enter(team, static_cast<std::uint32_t>(group * pass.group_tiles + step));
         T* const sum = step == steps.first ? &scratch.sum[0] : &scratch.tile_sum[0];
-        tile.specialise(true, [&](auto plain) {
-          if (pass.rows_are_outputs) return add_along_rows<decltype(plain)::value>(team, tile, row_threads, sum);
-          add_down_columns<decltype(plain)::value>(team, tile, sum);
+        tile.specialise(true, [&](auto tag) {
+          if (pass.rows_are_outputs) return add_along_rows<decltype(tag)::value>(team, tile, row_threads, sum);
+          add_down_columns<decltype(tag)::value>(team, tile, sum);
         });
         if (step > steps.first) add_tile_sum(team, scratch, lanes * pass.outputs, step > steps.first + 1);
       }
@@ -59,32 +59,34 @@ struct SumTiles {
     if (blend.streams) Rows::Wide::finish_streaming();
   }
 
-  template <int Plain, class Team>
+  template <Form form, class Team>
   KOKKOS_FUNCTION void add_down_columns(Team const& team, Tile const& tile, T* sum) const {
+    int const columns = pass.columns;
+    for (int column = team.rank(); column < columns; column += team.size()) sum[column] = T{};
     for (int row = 0; row < pass.rows; ++row) {
-      auto const at = tile.template product_row<Plain>(row);
-      for_each_pack(team, pass.columns, [&](auto tag, int column) __attribute__((always_inline)) {
+      auto const at = tile.template product_row<form>(row);
+      for_each_pack(team, columns, [&](auto tag, int column) __attribute__((always_inline)) {
         using P = typename decltype(tag)::type;
-        P const value = tile.template product<P, Plain>(at, column, team.size());
-        (row == 0 ? value : value + P::load(sum + column, team.size())).store(sum + column, team.size());
+        P const value = tile.template product<P, form>(at, column, team.size());
+        (value + P::load(sum + column, team.size())).store(sum + column, team.size());
       });
     }
   }
 
-  template <int Plain, class Team>
+  template <Form form, class Team>
   KOKKOS_FUNCTION void add_along_rows(Team const& team, Tile const& tile, int row_threads, T* sum) const {
     using Wide = typename Rows::Wide;
     using Single = typename Rows::Single;
     for_each_row(team, row_threads, pass.rows, [&](int row, RowThreads threads) {
-      auto const at = tile.template product_row<Plain>(row);
+      auto const at = tile.template product_row<form>(row);
       Wide wide = Wide::broadcast(T{});
       Single rest{};
       Rows::for_each_pack(threads, 0, pass.columns, [&](auto tag, int column) __attribute__((always_inline)) {
         using P = typename decltype(tag)::type;
         if constexpr (std::is_same_v<P, Wide>) {
-          wide = wide + tile.template product<P, Plain>(at, column, threads.count);
+          wide = wide + tile.template product<P, form>(at, column, threads.count);
         } else {
-          rest = rest + tile.template product<P, Plain>(at, column, threads.count);
+          rest = rest + tile.template product<P, form>(at, column, threads.count);
         }
       });
       sum[threads.rank * pass.outputs + row] = (Rows::template total<Wide::size>(wide) + rest)[0];
@@ -138,10 +140,15 @@ struct SumTiles {
 
   template <class Team>
   KOKKOS_FUNCTION void write(Team const& team, Tile const& tile, T const* sum, std::uint32_t part) const {
-    Row target = tile.row(0, 0);
-    target.offset += part * pass.part_stride;
-    Rows::template write<false>(target, pass.outputs, {team.rank(), team.size()}, blend, [&](auto tag, int output) {
-      return decltype(tag)::type::load(sum + output, team.size());
+    int const rows = pass.output_rows;
+    for_each_row(team, Rows::threads_for(team, pass.output_columns), rows, [&](int row, RowThreads threads) {
+      Row target = tile.row(0, row);
+      target.offset += part * pass.part_stride;
+      Rows::template write<false>(target, pass.output_columns, threads, blend, [&](auto tag, int column) {
+        using P = typename decltype(tag)::type;
+        if (rows == 1) return P::load(sum + column, threads.count);
+        return P::generate([&](int i) { return sum[(column + i * threads.count) * rows + row]; });
+      });
     });
   }
 

@@ -12,12 +12,21 @@
 // What both kernels do with a tile: find the elements of each factor, and multiply them.
 namespace unfray::detail {
 
+/// What the compiler may assume of a product, so that a CPU's loops for the common ones test few flags.
+enum class Form {
+  bare,         // one plain, contiguous stream, and no other factor
+  one_stream,   // which is plain
+  two_streams,  // which are plain
+  any
+};
+
 template <class T, Hardware hardware>
 struct TileTables {
   using Tuning = ContractionTuning<hardware>;
 
   std::int64_t column[Pass::max_tables][Tuning::max_columns];
   std::int64_t row[Pass::max_tables][Tuning::max_rows];
+  std::int64_t factor_offsets[Tuning::max_columns];
   std::int64_t tile[Pass::max_tables];
   std::int64_t next_tile;  // of the lead track
   alignas(cache_line_bytes) RawArray<T, Tuning::max_columns> column_factor;
@@ -29,6 +38,8 @@ class Tile {
   using Tuning = ContractionTuning<hardware>;
   using Rows = detail::Rows<Scalars, hardware>;
   using T = typename Scalars::Value;
+  template <Form form>
+  using FormTag = std::integral_constant<Form, form>;
 
  public:
   /// One row of the product, with what the loop over its columns needs most held in registers.
@@ -50,9 +61,10 @@ class Tile {
   KOKKOS_FUNCTION void tabulate(Team const& team) const {
     for (int track = 0; track < pass_.stage_end; ++track) {
       bool const is_stage = track == pass_.streams_end;
-      int const columns = is_stage ? pass_.stage_columns : track == 0 ? pass_.outputs : pass_.columns;
+      int const columns = is_stage ? pass_.stage_columns : track == 0 ? pass_.output_columns : pass_.columns;
+      int const rows = is_stage ? pass_.stage_rows : track == 0 ? pass_.output_rows : pass_.rows;
       if (!pass_.tracks[track].contiguous) fill_offsets(team, tables_.column[track], columns, track, column_level);
-      fill_offsets(team, tables_.row[track], is_stage ? pass_.stage_rows : pass_.rows, track, row_level);
+      fill_offsets(team, tables_.row[track], rows, track, row_level);
     }
     for (int track = pass_.stage_end; track < pass_.column_factors_end; ++track) {
       multiply_table(team, &tables_.column_factor[0], pass_.columns, track == pass_.stage_end, track, column_level, 0);
@@ -64,12 +76,12 @@ class Tile {
   KOKKOS_FUNCTION void enter(Team const& team, std::uint32_t number) const {
     team.barrier();
     for (int track = team.rank(); track < pass_.stage_end; track += team.size()) {
-      tables_.tile[track] = offset(track, tile_level, number);
+      tables_.tile[track] = tile_offset(track, number);
     }
-    if (Tuning::prefetches && pass_.stage_end > 1) tables_.next_tile = offset(lead(), tile_level, number + 1);
+    if (Tuning::prefetches && pass_.stage_end > 1) tables_.next_tile = tile_offset(lead(), number + 1);
     for (int track = pass_.column_factors_end; track < pass_.row_factors_end && team.rank() < pass_.rows; ++track) {
       multiply_table(team, &tables_.row_factor[0], pass_.rows, track == pass_.column_factors_end, track, row_level,
-                     offset(track, tile_level, number));
+                     tile_offset(track, number));
     }
     team.barrier();
   }
@@ -82,47 +94,49 @@ class Tile {
             source.contiguous ? nullptr : tables_.column[track], source.type, source.conjugated};
   }
 
-  /// Calls use(std::integral_constant<int, Plain>{}). Plain is the number of streams if they are one or two, all plain,
-  /// and `may_be_plain`; or else 0. A CPU's loops for those common cases then test fewer flags.
+  /// Calls use(std::integral_constant<Form, form>{}) with the narrowest form that holds.
   template <class Use>
   KOKKOS_FORCEINLINE_FUNCTION void specialise(bool may_be_plain, Use const& use) const {
     if constexpr (Tuning::specialises) {
       auto const is_plain = [&](int track) { return pass_.tracks[track].type == 0 && !pass_.tracks[track].conjugated; };
-      if (may_be_plain && pass_.streams_end == 2 && is_plain(1)) return use(std::integral_constant<int, 1>{});
-      if (may_be_plain && pass_.streams_end == 3 && is_plain(1) && is_plain(2)) {
-        return use(std::integral_constant<int, 2>{});
+      if (may_be_plain && pass_.streams_end == 2 && is_plain(1)) {
+        bool const is_bare = pass_.tracks[1].contiguous && pass_.row_factors_end == 2;
+        return is_bare ? use(FormTag<Form::bare>{}) : use(FormTag<Form::one_stream>{});
       }
+      if (may_be_plain && pass_.streams_end == 3 && is_plain(1) && is_plain(2))
+        return use(FormTag<Form::two_streams>{});
     }
-    use(std::integral_constant<int, 0>{});
+    use(FormTag<Form::any>{});
   }
 
-  template <int Plain>
+  template <Form form>
   KOKKOS_FORCEINLINE_FUNCTION ProductRow product_row(int number) const {
     ProductRow at{};
     at.number = number;
-    at.streams = Plain > 0 ? Plain : pass_.streams_end - 1;
-    if (at.streams > 0) at.first = row(1, number);
-    if (Plain == 2) at.second = row(2, number);
-    at.has_column_factor = pass_.column_factors_end > pass_.stage_end;
-    at.has_row_factor = pass_.row_factors_end > pass_.column_factors_end;
+    at.streams = pass_.streams_end - 1;
+    if (form != Form::any || at.streams > 0) at.first = row(1, number);
+    if (form == Form::two_streams) at.second = row(2, number);
+    if (form == Form::bare) at.first.columns = nullptr;
+    at.has_column_factor = form != Form::bare && pass_.column_factors_end > pass_.stage_end;
+    at.has_row_factor = form != Form::bare && pass_.row_factors_end > pass_.column_factors_end;
     if (at.has_row_factor) at.factor = tables_.row_factor[number];
-    if (Tuning::prefetches && Plain > 0 && !is_staged()) {
-      std::int64_t const next =
-          number + 1 < pass_.rows ? tables_.tile[1] + tables_.row[1][number + 1] : tables_.next_tile;
-      at.ahead = static_cast<T const*>(at.first.data) + next;
+    if (Tuning::prefetches && form != Form::any && !is_staged()) {
+      bool const is_last = number + 1 == pass_.rows;
+      at.ahead = static_cast<T const*>(at.first.data) +
+                 (is_last ? tables_.next_tile : tables_.tile[1] + tables_.row[1][number + 1]);
     }
     return at;
   }
 
-  template <class P, int Plain>
+  template <class P, Form form>
   KOKKOS_FORCEINLINE_FUNCTION P product(ProductRow const& at, int column, int spacing) const {
-    if (Plain == 0 && at.streams == 0) return P::broadcast(T(1));
-    if (Tuning::prefetches && Plain > 0 && P::size > 1 && at.first.columns == nullptr) {
+    if (form == Form::any && at.streams == 0) return P::broadcast(T(1));
+    if (Tuning::prefetches && form != Form::any && P::size > 1 && at.first.columns == nullptr) {
       prefetch(at.ahead, column * std::int64_t{sizeof(T)});
     }
-    P value = Rows::template read<P, (Plain > 0)>(at.first, column, spacing);
-    if constexpr (Plain == 2) value = value * Rows::template read<P, true>(at.second, column, spacing);
-    for (int track = 2; Plain == 0 && track <= at.streams; ++track) {
+    P value = Rows::template read < P, form != Form::any > (at.first, column, spacing);
+    if constexpr (form == Form::two_streams) value = value * Rows::template read<P, true>(at.second, column, spacing);
+    for (int track = 2; form == Form::any && track <= at.streams; ++track) {
       value = value * Rows::template read<P>(row(track, at.number), column, spacing);
     }
     if (at.has_column_factor) value = value * P::load(&tables_.column_factor[column], spacing);
@@ -145,9 +159,9 @@ class Tile {
  private:
   KOKKOS_FUNCTION int lead() const { return is_staged() ? pass_.streams_end : 1; }
 
-  KOKKOS_FUNCTION std::int64_t offset(int track, Level level, std::uint32_t number) const {
+  KOKKOS_FUNCTION std::int64_t tile_offset(int track, std::uint32_t number) const {
     std::int64_t total = 0;
-    for (int term = pass_.tracks[track].terms[level]; term < pass_.tracks[track].terms[level + 1]; ++term) {
+    for (int term = pass_.tracks[track].terms[tile_level]; term < pass_.tracks[track].terms[tile_level + 1]; ++term) {
       total += number / pass_.terms[term].step % pass_.terms[term].extent * pass_.terms[term].stride;
     }
     return total;
@@ -155,7 +169,19 @@ class Tile {
 
   template <class Team>
   KOKKOS_FUNCTION void fill_offsets(Team const& team, std::int64_t* table, int size, int track, Level level) const {
-    for (int entry = team.rank(); entry < size; entry += team.size()) table[entry] = offset(track, level, entry);
+    // For numbers up to 2^10, a product with a rounded-up reciprocal is an exact quotient.
+    static_assert(Tuning::max_columns <= 1 << 10 && Tuning::max_rows <= Tuning::max_columns);
+    auto const reciprocal = [](std::uint32_t divisor) { return static_cast<int>(((1U << 20) - 1) / divisor + 1); };
+    for (int entry = team.rank(); entry < size; entry += team.size()) table[entry] = 0;
+    for (int number = pass_.tracks[track].terms[level]; number < pass_.tracks[track].terms[level + 1]; ++number) {
+      Term const term = pass_.terms[number];
+      int const per_step = reciprocal(term.step);
+      int const per_round = reciprocal(term.step * term.extent);
+      for (int entry = team.rank(); entry < size; entry += team.size()) {
+        table[entry] +=
+            ((entry * per_step >> 20) - (entry * per_round >> 20) * static_cast<int>(term.extent)) * term.stride;
+      }
+    }
   }
 
   template <class Team>
@@ -163,8 +189,9 @@ class Tile {
                                       std::int64_t start) const {
     using Single = typename Rows::Single;
     Track const& source = pass_.tracks[track];
+    fill_offsets(team, tables_.factor_offsets, size, track, level);
     for (int entry = team.rank(); entry < size; entry += team.size()) {
-      Row const at{source.data, start + offset(track, level, entry), nullptr, source.type, source.conjugated};
+      Row const at{source.data, start + tables_.factor_offsets[entry], nullptr, source.type, source.conjugated};
       auto const factor = Rows::template read<Single>(at, 0, 1);
       table[entry] = (is_first ? factor : factor * Single::load(table + entry, 1))[0];
     }

@@ -54,6 +54,11 @@ struct Pack {
     return generate([&](int i) { return from[i * spacing]; });
   }
 
+  template <class Offset>
+  KOKKOS_FORCEINLINE_FUNCTION static Pack gather(T const* from, Offset const* offsets, int spacing) {
+    return generate([&](int i) { return from[offsets[i * spacing]]; });
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void store(T* to, int spacing) const {
     for (int i = 0; i < Size; ++i) to[i * spacing] = items[i];
   }

@@ -43,7 +43,7 @@ class VectorPack {
   [[gnu::always_inline]] static VectorPack generate(Item const& item) {
     VectorPack pack;
 #pragma GCC unroll 4
-    for (int v = 0; v < count; ++v) pack.vectors_[v] = gather(item, v * width, Lanes{});
+    for (int v = 0; v < count; ++v) pack.vectors_[v] = fill(item, v * width, Lanes{});
     return pack;
   }
 
@@ -53,6 +53,15 @@ class VectorPack {
 
   [[gnu::always_inline]] static VectorPack load(T const* from, int /*spacing*/) {
     return from_vectors([&](int v) -> Vector { return reinterpret_cast<Unaligned const*>(from)[v]; });
+  }
+
+  template <class Offset>
+  [[gnu::always_inline]] static VectorPack gather(T const* from, Offset const* offsets, int /*spacing*/) {
+    if constexpr (is_complex<T>) {
+      return from_vectors([&](int v) -> Vector { return join(from, offsets + v * width, Lanes{}); });
+    } else {
+      return generate([&](int i) { return from[offsets[i]]; });
+    }
   }
 
   [[gnu::always_inline]] void store(T* to, int /*spacing*/) const {
@@ -119,12 +128,27 @@ class VectorPack {
   }
 
   template <class Item, int... Lane>
-  [[gnu::always_inline]] static Vector gather(Item const& item, int first,
-                                              std::integer_sequence<int, Lane...> /*all*/) {
+  [[gnu::always_inline]] static Vector fill(Item const& item, int first, std::integer_sequence<int, Lane...> /*all*/) {
     if constexpr (is_complex<T>) {
       return Vector{(Lane % 2 == 0 ? item(first + Lane / 2).real() : item(first + Lane / 2).imag())...};
     } else {
       return Vector{item(first + Lane)...};
+    }
+  }
+
+  /// Loads each complex number whole, and joins them half to half.
+  template <class Offset, int... Lane>
+  [[gnu::always_inline]] static auto join(T const* from, Offset const* offsets,
+                                          std::integer_sequence<int, Lane...> /*all*/) {
+    constexpr int numbers = sizeof...(Lane) / 2;
+    if constexpr (numbers == 1) {
+      using Pair [[gnu::vector_size(sizeof(T))]] = Real;
+      Pair pair;
+      __builtin_memcpy(&pair, from + *offsets, sizeof(T));
+      return pair;
+    } else {
+      std::make_integer_sequence<int, numbers> const half;
+      return __builtin_shufflevector(join(from, offsets, half), join(from, offsets + numbers / 2, half), Lane...);
     }
   }
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/core/launch.hpp>
+
+namespace unfray::detail {
+
+struct TouchPage {
+  static constexpr std::int64_t page_bytes = 4096;
+  char* data;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t page) const { data[page * page_bytes] = 0; }
+};
+
+/// Has each thread fault in its own share of a large, fresh host buffer, whose content is lost. Otherwise threads that
+/// write all over it race to clear the same huge pages.
+template <class Exec>
+void touch_pages(Exec const& exec, void* data, std::int64_t bytes) {
+  constexpr std::int64_t large = 8 << 20;
+  if (hardware_of<Exec> != Hardware::cpu || bytes < large) return;
+  for_each_index("unfray::core::touch_pages", exec, bytes / TouchPage::page_bytes, TouchPage{static_cast<char*>(data)});
+}
+
+}  // namespace unfray::detail
