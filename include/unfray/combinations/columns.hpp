@@ -6,6 +6,7 @@
 #include <new>
 #include <type_traits>
 #include <unfray/combinations/bundle.hpp>
+#include <unfray/core/lane_loop.hpp>
 #include <unfray/core/team.hpp>
 
 namespace unfray::detail::tuples {
@@ -21,6 +22,12 @@ struct Columns {
 
   KOKKOS_FORCEINLINE_FUNCTION T get(Lane index) const { return items[index]; }
   KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, T const& value) { new (&items[index]) T(value); }
+
+  /// Sets `count` items from `first` on to make(0), make(1) and so on.
+  template <int MaxCount, class Make>
+  KOKKOS_FORCEINLINE_FUNCTION void fill(Lane first, Lane count, Make const& make) {
+    for_each_lane_in_turn(0, count, [&](Lane lane) { set(first + lane, make(lane)); });
+  }
 };
 
 /// This form keeps a column for each word of a struct, so that neighbouring lanes read neighbouring addresses: a
@@ -35,7 +42,24 @@ struct Columns<T, Size, true> {
   KOKKOS_FORCEINLINE_FUNCTION T get(Lane index) const { return get(index, Upto<word_count>{}); }
   KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, T const& value) { set(index, value, Upto<word_count>{}); }
 
+  /// Whole items are gathered first, since vector shuffles then split them faster than a store for each word could.
+  template <int MaxCount, class Make>
+  KOKKOS_FORCEINLINE_FUNCTION void fill(Lane first, Lane count, Make const& make) {
+    Word rows[MaxCount * word_count];
+    for_each_lane_in_turn(0, count, [&](Lane lane) {
+      T const value = make(lane);
+      memcpy(&rows[lane * word_count], &value, sizeof(T));
+    });
+    for_each_lane<MaxCount>(count,
+                            [&](Lane lane) { split(first + lane, &rows[lane * word_count], Upto<word_count>{}); });
+  }
+
  private:
+  template <int... Number>
+  KOKKOS_FORCEINLINE_FUNCTION void split(Lane index, Word const* row,
+                                         std::integer_sequence<int, Number...> /*numbers*/) {
+    ((words[Number][index] = row[Number]), ...);
+  }
   template <int... Number>
   KOKKOS_FORCEINLINE_FUNCTION T get(Lane index, std::integer_sequence<int, Number...> /*numbers*/) const {
     T value;

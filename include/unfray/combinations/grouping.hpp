@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <unfray/combinations/patterns.hpp>
+#include <unfray/combinations/bundle.hpp>
 #include <unfray/combinations/tiling.hpp>
 #include <unfray/core/lane_loop.hpp>
 
@@ -10,84 +10,105 @@ namespace unfray::detail::tuples {
 
 /// The lists that start in a tile, in scratch, ordered by falling length so that neighbours can share a loop nest.
 /// First come the long lists, which a whole team walks; then the short ones, which get a lane each.
-template <int Sources, int MaxLists, int MaxShortLength>
+/// `Solo` is for a team of one, and orders by the length in every source, the first foremost.
+template <bool Solo, int Sources, int MaxLists, int MaxShortLength>
 class Grouping {
  public:
-  /// `Exact` orders by the length in every source, the first foremost. That takes a team of one.
-  template <bool Exact, class Team, class Set>
-  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void build(Team const& team, Set const& set, Tile const tile) {
-    static_assert(!Exact || Team::max_size == 1);
+  template <class Team, class Set>
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void build(Team const& team, Set const& set,
+                                                                             Tile const tile) {
+    static_assert(!Solo || Team::max_size == 1);
     auto const count = static_cast<int>(tile.lists.size());
-    for (int entry = team.rank(); entry < count; entry += team.size()) classify(set, tile, entry);
-    constexpr int passes = Exact ? Sources : 1;
+    if constexpr (Solo) {
+      for_each_lane<MaxLists>(count, [&](Lane entry) { classify(set, tile, entry); });
+    } else {
+      for (int entry = team.rank(); entry < count; entry += team.size()) classify(set, tile, entry);
+    }
+    UNFRAY_UNROLL_SLOTS
     for (int pass = 0; pass < passes; ++pass) {
       sort(team, count, keys_[Sources - 1 - pass], pass == 0 ? nullptr : order_[(passes - pass) % 2],
            order_[(passes - 1 - pass) % 2]);
     }
   }
 
-  KOKKOS_FUNCTION int long_end() const { return bucket_ends_[long_key]; }
-  KOKKOS_FUNCTION int short_end() const { return bucket_ends_[1]; }
+  KOKKOS_FUNCTION int long_end() const { return counters_[long_key][parts - 1]; }
+  KOKKOS_FUNCTION int short_end() const { return counters_[1][parts - 1]; }
 
   /// The list at a place in the order, counted from the tile's first.
   KOKKOS_FUNCTION int entry(int place) const { return order_[0][place]; }
   KOKKOS_FUNCTION int short_length(int source, int place) const { return keys_[source][entry(place)]; }
 
  private:
+  /// Not a byte, since a compiler must assume that storing one changes everything.
+  using Key = std::uint16_t;
+  static_assert(MaxLists <= UINT16_MAX);
   /// Keys are a short list's length, this for a long or cut list, and 0 for one with no tuple in the tile.
   static constexpr int long_key = MaxShortLength + 1;
-  static_assert(long_key <= UINT8_MAX && MaxLists <= UINT16_MAX);
+  static constexpr int passes = Solo ? Sources : 1;
+  /// A lone thread takes turns among parts with counters of their own, so that equal keys do not wait for each other.
+  static constexpr int parts = Solo ? 4 : 1;
 
+  // Lengths are random, so there is no branch here.
   template <class Set>
-  KOKKOS_FORCEINLINE_FUNCTION void classify(Set const& set, Tile const& tile, int entry) {
+  KOKKOS_FORCEINLINE_FUNCTION void classify(Set const& set, Tile const& tile, Lane entry) {
     std::int64_t const list = tile.lists.first + entry;
-    Range const tuples{set.origin(list), set.origin(list + 1)};
+    Range const all{set.origin(list), set.origin(list + 1)};
+    Range const here{Kokkos::max(all.first, tile.tuples.first), Kokkos::min(all.last, tile.tuples.last)};
     auto const lengths = set.lengths(list);
-    // Lengths are random, so there is no branch here.
-    int const has_tuples = (tuples.size() > 0) & (tuples.last > tile.tuples.first) & (tuples.first < tile.tuples.last);
-    int is_long = (tuples.first < tile.tuples.first) | (tuples.last > tile.tuples.last);
+    std::int64_t longest = here.size() == all.size() ? 0 : long_key;
     UNFRAY_UNROLL_SLOTS
-    for (int source = 0; source < Sources; ++source) is_long |= lengths[source] > MaxShortLength;
+    for (int source = 0; source < Sources; ++source) longest = Kokkos::max(longest, lengths[source]);
+    std::int64_t const least_key = longest < long_key ? 0 : long_key;
+    std::int64_t const greatest_key = here.size() > 0 ? long_key : 0;
     UNFRAY_UNROLL_SLOTS
     for (int source = 0; source < Sources; ++source) {
-      keys_[source][entry] = static_cast<std::uint8_t>((is_long ? long_key : lengths[source]) * has_tuples);
+      keys_[source][entry] = static_cast<Key>(Kokkos::min(Kokkos::max(lengths[source], least_key), greatest_key));
     }
   }
 
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION int count_one(int key) {
-    if constexpr (Team::max_size == 1) {
-      return bucket_ends_[key]++;
-    } else {
-      return Kokkos::atomic_fetch_add(&bucket_ends_[key], 1);  // chooses who walks a list, which changes no answer
+  /// take(entry, place) with the next place that the entry's counter gives.
+  template <class Team, class Take>
+  KOKKOS_FORCEINLINE_FUNCTION void count_keys(Team const& team, int count, Key const* keys, std::uint16_t const* from,
+                                              Take const& take) {
+    auto const count_one = [&](int place, int part) {
+      int const entry = from != nullptr ? from[place] : place;
+      int& counter = counters_[keys[entry]][part];
+      // The atomic chooses who walks a list, which changes no answer.
+      take(entry, Solo ? counter++ : Kokkos::atomic_fetch_add(&counter, 1));
+    };
+    int const part_size = count / parts;
+    for (int place = team.rank(); place < part_size; place += team.size()) {
+      UNFRAY_UNROLL_SLOTS
+      for (int part = 0; part < parts; ++part) count_one(part * part_size + place, part);
     }
+    for (int place = parts * part_size; place < count; ++place) count_one(place, parts - 1);
+    team.barrier();
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void sort(Team const& team, int count, std::uint8_t const* keys,
-                                        std::uint16_t const* from, std::uint16_t* to) {
-    for (int key = team.rank(); key <= long_key; key += team.size()) bucket_ends_[key] = 0;
+  KOKKOS_FORCEINLINE_FUNCTION void sort(Team const& team, int count, Key const* keys, std::uint16_t const* from,
+                                        std::uint16_t* to) {
+    for (int key = team.rank(); key <= long_key; key += team.size()) {
+      for (int& counter : counters_[key]) counter = 0;
+    }
     team.barrier();
-    for (int entry = team.rank(); entry < count; entry += team.size()) count_one<Team>(keys[entry]);
-    team.barrier();
+    count_keys(team, count, keys, from, [](int /*entry*/, int /*place*/) {});
     if (team.rank() == 0) {
       for (int key = long_key, before = 0; key >= 0; --key) {
-        int const size = bucket_ends_[key];
-        bucket_ends_[key] = before;
-        before += size;
+        for (int& counter : counters_[key]) {
+          int const size = counter;
+          counter = before;
+          before += size;
+        }
       }
     }
     team.barrier();
-    for (int place = team.rank(); place < count; place += team.size()) {
-      int const entry = from != nullptr ? from[place] : place;
-      to[count_one<Team>(keys[entry])] = static_cast<std::uint16_t>(entry);
-    }
-    team.barrier();
+    count_keys(team, count, keys, from, [&](int entry, int place) { to[place] = static_cast<std::uint16_t>(entry); });
   }
 
-  int bucket_ends_[long_key + 1];
-  std::uint16_t order_[Sources == 1 ? 1 : 2][MaxLists];
-  std::uint8_t keys_[Sources][MaxLists];
+  int counters_[long_key + 1][parts];
+  std::uint16_t order_[passes == 1 ? 1 : 2][MaxLists];
+  Key keys_[Sources][MaxLists];
 };
 
 }  // namespace unfray::detail::tuples

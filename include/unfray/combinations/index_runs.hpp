@@ -33,6 +33,24 @@ KOKKOS_FORCEINLINE_FUNCTION void take_tuples(Pattern const& pattern, Lengths<Pat
   while ((count -= take(tuple, count)) > 0) pattern.next_run(lengths, tuple);
 }
 
+/// Writes a tuple and the rest of its run, up to `most`, with each source's base added. Moves `to` on, and says how
+/// many.
+template <class Pattern, class Word, class Stride>
+KOKKOS_FORCEINLINE_FUNCTION Stride write_run(Pattern const& pattern, Lengths<Pattern> const& lengths,
+                                             Lengths<Pattern> const& bases, Tuple<Pattern> const& tuple,
+                                             std::int64_t most, Word*& to, Stride row_stride, Stride slot_stride) {
+  int const last = pattern.n - 1;
+  auto const run = static_cast<Stride>(Kokkos::min(pattern.run_end(lengths, tuple) - tuple[last], most));
+  for (Stride step = 0; step < run; ++step, to += row_stride) {
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 0; slot < last; ++slot) {
+      to[slot * slot_stride] = static_cast<Word>(bases[Pattern::sources == 1 ? 0 : slot] + tuple[slot]);
+    }
+    to[last * slot_stride] = static_cast<Word>(bases[Pattern::sources - 1] + tuple[last] + step);
+  }
+  return run;
+}
+
 /// Each thread steps through a stretch of tuples into scratch. Then neighbouring threads write neighbouring words.
 /// A lone thread writes straight to the output.
 template <Hardware hardware, class Set, class Word>
@@ -86,16 +104,7 @@ struct WriteIndexRuns {
       auto const lengths = set.lengths(list);
       auto const bases = out.bases(set, list);
       take_tuples(pattern, lengths, tuples.first - set.origin(list), count, [&](auto& tuple, std::int64_t most) {
-        int const last = pattern.n - 1;
-        auto const run = static_cast<Stride>(Kokkos::min(pattern.run_end(lengths, tuple) - tuple[last], most));
-        for (Stride step = 0; step < run; ++step, to += row_stride) {
-          UNFRAY_UNROLL_SLOTS
-          for (int slot = 0; slot <= last; ++slot) {
-            to[slot * spacing] =
-                static_cast<Word>(bases[Set::source_of(slot)] + tuple[slot] + (slot == last ? step : 0));
-          }
-        }
-        return run;
+        return write_run(pattern, lengths, bases, tuple, most, to, row_stride, spacing);
       });
       tuples.first += count;
     }

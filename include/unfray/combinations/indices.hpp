@@ -7,8 +7,8 @@
 #include <string_view>
 #include <type_traits>
 #include <unfray/combinations/arguments.hpp>
+#include <unfray/combinations/index_copies.hpp>
 #include <unfray/combinations/index_runs.hpp>
-#include <unfray/combinations/index_tables.hpp>
 #include <unfray/core/allocation.hpp>
 #include <unfray/core/launch.hpp>
 

@@ -121,7 +121,9 @@ struct Job {
       std::clamp(static_cast<int>(std::bit_floor(unsigned{Tuning::answer_bytes} / state_bytes)), 1, Tuning::team_size);
   static constexpr int lanes = std::max(element_bytes, state_bytes) <= 512 ? Tuning::lanes : 1;
   static constexpr int team_lanes = team_size * lanes;
-  static constexpr int lists_per_tile = std::clamp(Tuning::answer_bytes / state_bytes, 1, Tuning::lists_per_tile);
+  /// Each source has a key for each list.
+  static constexpr int lists_per_tile =
+      std::clamp(Tuning::answer_bytes / std::max(state_bytes, 4 * sources), team_size, Tuning::lists_per_tile);
   static constexpr int capacity = std::max(Tuning::stage_bytes / element_bytes, 1);
 
   /// A lane names a tuple by its indices, packed into one number.

@@ -144,11 +144,10 @@ class ShortListWalker {
       constexpr int source = Job::Set::source_of(slot);
       auto& columns = Job::template store<slot>(scratch_.stage);
       for (int index = 0; index < shape[source]; ++index) {
-        int const lanes = batch.lanes_with(source, index);
-        for (Lane lane = 0; lane < lanes; ++lane) {
-          columns.set(index * Job::team_lanes + column_ + lane,
-                      job_.template fetch<slot>(batch.lists[lane], batch.starts[source][lane] + index));
-        }
+        columns.template fill<Job::lanes>(
+            index * Job::team_lanes + column_, batch.lanes_with(source, index), [&](Lane lane) {
+              return job_.template fetch<slot>(batch.lists[lane], batch.starts[source][lane] + index);
+            });
       }
     });
   }

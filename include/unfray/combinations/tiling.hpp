@@ -31,16 +31,15 @@ class Tiling {
     Count twice = cost * Count(2);
     if (twice.overflowed()) fail(call, {tuples, " tuples are too many to visit; take a slice of them"});
     tiles_ = divide_up(cost.value(), tile_cost_);
+    lists_per_cost_ = static_cast<double>(lists) / static_cast<double>(std::max<std::int64_t>(cost.value(), 1));
   }
 
   KOKKOS_FUNCTION std::int64_t tiles() const { return tiles_; }
 
   template <class Set>
   UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tile tile(Set const& set, std::int64_t number) const {
-    Cut const first = cut(set, number * tile_cost_, {0, set.list_count + 1});
-    std::int64_t const most_lists = tile_cost_ / list_cost_ + 2;
-    Range const nearby{first.list - (first.list > 0 ? 1 : 0), Kokkos::min(first.list + most_lists, set.list_count + 1)};
-    Cut const last = cut(set, (number + 1) * tile_cost_, nearby);
+    Cut const first = cut(set, number * tile_cost_, 0);
+    Cut const last = cut(set, (number + 1) * tile_cost_, first.list);
     return {{first.list, last.list}, {first.tuple, last.tuple}};
   }
 
@@ -50,10 +49,23 @@ class Tiling {
     std::int64_t tuple;
   };
 
+  /// A search over all lists would miss the cache at most steps, so this one guesses from the mean cost of a list, and
+  /// widens from there.
   template <class Set>
-  KOKKOS_FUNCTION Cut cut(Set const& set, std::int64_t cost, Range candidates) const {
+  KOKKOS_FUNCTION Cut cut(Set const& set, std::int64_t cost, std::int64_t guess) const {
     auto const cost_before = [&](std::int64_t list) { return set.tuples_before(list) + list * list_cost_; };
-    std::int64_t const list = find_segment(cost_before, candidates, cost);
+    for (int refinement = 0; refinement < 2; ++refinement) {
+      guess += static_cast<std::int64_t>(static_cast<double>(cost - cost_before(guess)) * lists_per_cost_);
+      guess = Kokkos::clamp<std::int64_t>(guess, 0, set.list_count);
+    }
+    Range around{guess, guess + 1};
+    for (std::int64_t step = 4; cost_before(around.first) > cost; step *= 4) {
+      around = {Kokkos::max<std::int64_t>(around.first - step, 0), around.first};
+    }
+    for (std::int64_t step = 4; around.last <= set.list_count && cost_before(around.last) <= cost; step *= 4) {
+      around = {around.last, Kokkos::min(around.last + step, set.list_count + 1)};
+    }
+    std::int64_t const list = find_segment(cost_before, around, cost);
     if (list == set.list_count || cost_before(list) == cost) return {list, set.tuples_before(list)};
     return {list + 1, Kokkos::min(cost - list * list_cost_, set.tuples_before(list + 1))};
   }
@@ -61,6 +73,7 @@ class Tiling {
   std::int64_t list_cost_;
   std::int64_t tile_cost_;
   std::int64_t tiles_;
+  double lists_per_cost_;
 };
 
 }  // namespace unfray::detail::tuples

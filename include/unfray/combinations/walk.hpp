@@ -18,7 +18,7 @@ struct WalkTile {
   struct Scratch {
     alignas(64) typename Job::Stage stage;
     RawArray<typename Job::State, Job::lists_per_tile> states;
-    Grouping<Job::sources, Job::lists_per_tile, Job::max_short_length> grouping;
+    Grouping<Job::Tuning::team_size == 1, Job::sources, Job::lists_per_tile, Job::max_short_length> grouping;
   };
 
   Job job;
@@ -34,7 +34,7 @@ struct WalkTile {
     if constexpr (Job::lanes > 1) {
       if (tile.lists.size() > Job::lanes) warm_cache(tile);
     }
-    scratch.grouping.template build<(Job::lanes > 1)>(team, job.set, tile);
+    scratch.grouping.build(team, job.set, tile);
 
     int const long_end = skip_lonely(scratch, scratch.grouping.long_end());
     ShortListWalker<Job, Scratch> const short_lists(job, scratch, tile.lists.first, team.rank());
