@@ -25,7 +25,7 @@ struct Checker {
   Kokkos::View<Word const**, Kokkos::LayoutStride, Kokkos::HostSpace> table;
   std::int64_t row = -expected.first;
   bool is_right = true;
-  std::int64_t tuple[8] = {};
+  std::vector<std::int64_t> tuple = std::vector<std::int64_t>(expected.n);
 
   void visit(std::int64_t base, std::int64_t length, int slot) {
     if (slot == expected.n) {
@@ -38,7 +38,7 @@ struct Checker {
     bool const rises = slot > 0 && (expected.kind == Kind::combinations || expected.kind == Kind::with_replacement);
     std::int64_t const first = rises ? tuple[slot - 1] + (expected.kind == Kind::combinations ? 1 : 0) : 0;
     for (tuple[slot] = first; tuple[slot] < length; ++tuple[slot]) {
-      if (expected.kind != Kind::permutations || std::count(tuple, tuple + slot, tuple[slot]) == 0)
+      if (expected.kind != Kind::permutations || std::count(tuple.begin(), tuple.begin() + slot, tuple[slot]) == 0)
         visit(base, length, slot + 1);
     }
   }

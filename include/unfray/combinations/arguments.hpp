@@ -81,12 +81,15 @@ template <class Elements>
 using SlotsOf = typename SlotTraits<Elements>::type;
 
 template <int Slot, class AllElements>
-KOKKOS_FORCEINLINE_FUNCTION auto const& elements_of(AllElements const& elements) {
+UNFRAY_LANE_FUNCTION auto const& elements_of(AllElements const& elements) {
   return item<(AllElements::count == 1 ? 0 : Slot)>(elements.slots);
 }
 
 template <int Slot, class AllElements>
-using ElementIn = ElementOf<ItemOf<(AllElements::count == 1 ? 0 : Slot), decltype(AllElements::slots)>>;
+using ElementsIn = ItemOf<(AllElements::count == 1 ? 0 : Slot), decltype(AllElements::slots)>;
+
+template <int Slot, class AllElements>
+using ElementIn = ElementOf<ElementsIn<Slot, AllElements>>;
 
 template <class F, class AllElements, class Numbers>
 struct Signature;
@@ -103,8 +106,8 @@ template <class F, class Groups, class Elements>
 using ResultOf = std::remove_cvref_t<typename Signature<F, SlotsOf<Elements>, Upto<fixed_n_of<Groups>>>::Result::type>;
 
 template <class F, class Block, class... Element>
-KOKKOS_FORCEINLINE_FUNCTION auto invoke_on(F const& f, [[maybe_unused]] Block const& block, [[maybe_unused]] Lane lane,
-                                           Element const&... elements) {
+UNFRAY_LANE_FUNCTION auto invoke_on(F const& f, [[maybe_unused]] Block const& block, [[maybe_unused]] Lane lane,
+                                    Element const&... elements) {
   if constexpr (std::is_invocable_v<F const&, Element const&...>) {
     return f(elements...);
   } else {
@@ -115,14 +118,14 @@ KOKKOS_FORCEINLINE_FUNCTION auto invoke_on(F const& f, [[maybe_unused]] Block co
 }
 
 template <class F, class Block, int... Slot>
-KOKKOS_FORCEINLINE_FUNCTION auto evaluate(F const& f, Block const& block, Lane lane,
-                                          std::integer_sequence<int, Slot...> /*slots*/) {
+UNFRAY_LANE_FUNCTION auto evaluate(F const& f, Block const& block, Lane lane,
+                                   std::integer_sequence<int, Slot...> /*slots*/) {
   return invoke_on(f, block, lane, block.element(Constant<Slot>{}, lane)...);
 }
 
 /// The user's function of the tuple in one lane of a block.
 template <class F, class Block>
-KOKKOS_FORCEINLINE_FUNCTION auto evaluate(F const& f, Block const& block, Lane lane) {
+UNFRAY_LANE_FUNCTION auto evaluate(F const& f, Block const& block, Lane lane) {
   return evaluate(f, block, lane, Upto<Block::n>{});
 }
 

@@ -24,7 +24,7 @@ UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION inline Count large_binomial(std::uint6
 }
 
 /// The ways to choose k of m. For a small constant k it is a few multiplications.
-KOKKOS_FORCEINLINE_FUNCTION Count binomial(std::uint64_t m, int k) {
+UNFRAY_LANE_FUNCTION Count binomial(std::uint64_t m, int k) {
   if (k == 0) return Count(1);
   if (k > 8 || (m >> (63 / k)) != 0) [[unlikely]]
     return large_binomial(m, k);

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <type_traits>
+#include <unfray/core/lane_loop.hpp>
 #include <utility>
 
 // A tuple of unlike types, and a loop over it, that kernels may use.
@@ -30,12 +31,12 @@ template <class... T>
 using Bundle = NumberedBundle<Upto<sizeof...(T)>, T...>;
 
 template <int Number, class T>
-KOKKOS_FORCEINLINE_FUNCTION T& item(BundleItem<Number, T>& bundle) {
+UNFRAY_LANE_FUNCTION T& item(BundleItem<Number, T>& bundle) {
   return bundle.value;
 }
 
 template <int Number, class T>
-KOKKOS_FORCEINLINE_FUNCTION T const& item(BundleItem<Number, T> const& bundle) {
+UNFRAY_LANE_FUNCTION T const& item(BundleItem<Number, T> const& bundle) {
   return bundle.value;
 }
 
@@ -49,8 +50,8 @@ struct Constant {
 
 /// body(Constant<number>) for each number, in order.
 template <int... Number, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_constant(std::integer_sequence<int, Number...> /*numbers*/,
-                                                   [[maybe_unused]] Body const& body) {
+UNFRAY_LANE_FUNCTION void for_each_constant(std::integer_sequence<int, Number...> /*numbers*/,
+                                            [[maybe_unused]] Body const& body) {
   (body(Constant<Number>{}), ...);
 }
 

@@ -20,12 +20,12 @@ template <class T, int Size, bool Split = SplitsIntoWords<T> && (Size > 1)>
 struct Columns {
   RawArray<T, Size> items;
 
-  KOKKOS_FORCEINLINE_FUNCTION T get(Lane index) const { return items[index]; }
-  KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, T const& value) { new (&items[index]) T(value); }
+  UNFRAY_LANE_FUNCTION T get(Lane index) const { return items[index]; }
+  UNFRAY_LANE_FUNCTION void set(Lane index, T const& value) { new (&items[index]) T(value); }
 
   /// Sets `count` items from `first` on to make(0), make(1) and so on.
   template <int MaxCount, class Make>
-  KOKKOS_FORCEINLINE_FUNCTION void fill(Lane first, Lane count, Make const& make) {
+  UNFRAY_LANE_FUNCTION void fill(Lane first, Lane count, Make const& make) {
     for_each_lane_in_turn(0, count, [&](Lane lane) { set(first + lane, make(lane)); });
   }
 };
@@ -39,12 +39,12 @@ struct Columns<T, Size, true> {
   // The padding keeps long columns out of one cache set.
   Word words[word_count][Size + (Size > 256 ? 64 / sizeof(Word) : 0)];
 
-  KOKKOS_FORCEINLINE_FUNCTION T get(Lane index) const { return get(index, Upto<word_count>{}); }
-  KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, T const& value) { set(index, value, Upto<word_count>{}); }
+  UNFRAY_LANE_FUNCTION T get(Lane index) const { return get(index, Upto<word_count>{}); }
+  UNFRAY_LANE_FUNCTION void set(Lane index, T const& value) { set(index, value, Upto<word_count>{}); }
 
   /// Whole items are gathered first, since vector shuffles then split them faster than a store for each word could.
   template <int MaxCount, class Make>
-  KOKKOS_FORCEINLINE_FUNCTION void fill(Lane first, Lane count, Make const& make) {
+  UNFRAY_LANE_FUNCTION void fill(Lane first, Lane count, Make const& make) {
     Word rows[MaxCount * word_count];
     for_each_lane_in_turn(0, count, [&](Lane lane) {
       T const value = make(lane);
@@ -56,27 +56,26 @@ struct Columns<T, Size, true> {
 
  private:
   template <int... Number>
-  KOKKOS_FORCEINLINE_FUNCTION void split(Lane index, Word const* row,
-                                         std::integer_sequence<int, Number...> /*numbers*/) {
+  UNFRAY_LANE_FUNCTION void split(Lane index, Word const* row, std::integer_sequence<int, Number...> /*numbers*/) {
     ((words[Number][index] = row[Number]), ...);
   }
   template <int... Number>
-  KOKKOS_FORCEINLINE_FUNCTION T get(Lane index, std::integer_sequence<int, Number...> /*numbers*/) const {
+  UNFRAY_LANE_FUNCTION T get(Lane index, std::integer_sequence<int, Number...> /*numbers*/) const {
     T value;
     (write_word(value, Number, words[Number][index]), ...);
     return value;
   }
 
   template <int... Number>
-  KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, T const& value, std::integer_sequence<int, Number...> /*numbers*/) {
+  UNFRAY_LANE_FUNCTION void set(Lane index, T const& value, std::integer_sequence<int, Number...> /*numbers*/) {
     ((words[Number][index] = read_word(value, Number)), ...);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void write_word(T& value, int number, Word word) {
+  UNFRAY_LANE_FUNCTION static void write_word(T& value, int number, Word word) {
     memcpy(reinterpret_cast<char*>(&value) + number * sizeof(Word), &word, sizeof(Word));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Word read_word(T const& value, int number) {
+  UNFRAY_LANE_FUNCTION static Word read_word(T const& value, int number) {
     Word word;
     memcpy(&word, reinterpret_cast<char const*>(&value) + number * sizeof(Word), sizeof(Word));
     return word;

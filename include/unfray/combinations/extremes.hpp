@@ -50,9 +50,9 @@ struct Columns<Candidate<Score>, Size, true> {
   Columns<Score, Size> scores;
   Columns<std::int64_t, Size> tickets;
 
-  KOKKOS_FORCEINLINE_FUNCTION Candidate<Score> get(Lane index) const { return {scores.get(index), tickets.get(index)}; }
+  UNFRAY_LANE_FUNCTION Candidate<Score> get(Lane index) const { return {scores.get(index), tickets.get(index)}; }
 
-  KOKKOS_FORCEINLINE_FUNCTION void set(Lane index, Candidate<Score> const& value) {
+  UNFRAY_LANE_FUNCTION void set(Lane index, Candidate<Score> const& value) {
     scores.set(index, value.score);
     tickets.set(index, value.ticket);
   }
@@ -72,13 +72,12 @@ struct KeepBest : RuleDefaults {
 
   KOKKOS_FUNCTION static State identity() { return {Score{}, -1}; }
 
-  KOKKOS_FORCEINLINE_FUNCTION static bool beats(Score const& score, Score const& other) {
+  UNFRAY_LANE_FUNCTION static bool beats(Score const& score, Score const& other) {
     return seek == Seek::least ? score < other : other < score;
   }
 
   // NaN is unequal to itself and beats nothing. The tests are joined without a branch, so that lanes stay together.
-  KOKKOS_FORCEINLINE_FUNCTION static void absorb(State& state, Score const& score, std::int64_t ticket,
-                                                 bool counts = true) {
+  UNFRAY_LANE_FUNCTION static void absorb(State& state, Score const& score, std::int64_t ticket, bool counts = true) {
     bool const is_number = score == score;  // NOLINT(misc-redundant-expression)
     bool const is_better = beats(score, state.score);
     bool const wins = counts & (is_better | (is_number & (state.ticket < 0)));
@@ -86,7 +85,7 @@ struct KeepBest : RuleDefaults {
     state.ticket = wins ? ticket : state.ticket;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void join(State& state, State const& other) {
+  UNFRAY_LANE_FUNCTION static void join(State& state, State const& other) {
     bool const is_better = beats(other.score, state.score);
     bool const is_worse = beats(state.score, other.score);
     bool const wins =
@@ -96,8 +95,8 @@ struct KeepBest : RuleDefaults {
   }
 
   template <class Finder>
-  KOKKOS_FORCEINLINE_FUNCTION void finish(std::int64_t answer, State const state,
-                                          [[maybe_unused]] Finder const& finder) const {
+  UNFRAY_LANE_FUNCTION void finish(std::int64_t answer, State const state,
+                                   [[maybe_unused]] Finder const& finder) const {
     out.found(answer) = state.ticket >= 0;
     out.values(answer) = state.score;
     if constexpr (has_places<Out>) {

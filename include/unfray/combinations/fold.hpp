@@ -14,15 +14,15 @@ template <int Lanes>
 class Verdicts {
  public:
   template <class Predicate, class Block>
-  KOKKOS_FORCEINLINE_FUNCTION Verdicts(Predicate const& predicate, Block const& block) : size_(block.size()) {
+  UNFRAY_LANE_FUNCTION Verdicts(Predicate const& predicate, Block const& block) : size_(block.size()) {
     for_each_lane<Lanes>(size_, [&](Lane lane) { passes_[lane] = evaluate(predicate, block, lane) ? 1 : 0; });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int operator[](Lane lane) const { return passes_[lane]; }
+  UNFRAY_LANE_FUNCTION int operator[](Lane lane) const { return passes_[lane]; }
 
   /// body(lane) for those that pass, in order, with no branch to mispredict for each lane.
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_passing(Body const& body) const {
+  UNFRAY_LANE_FUNCTION void for_each_passing(Body const& body) const {
     static_assert(Lanes <= 64);
     if constexpr (Lanes == 1) {
       if (passes_[0] != 0) body(0);
@@ -51,7 +51,7 @@ struct Fold : Rule {
   Filter filter;
 
   template <class Block, class States>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(Block const& block, States& states) const {
+  UNFRAY_LANE_FUNCTION void visit(Block const& block, States& states) const {
     using Value = decltype(evaluate(f, block, 0));
     constexpr bool shares_a_state = Block::one_list && !Rule::spreads;
     auto const update = [&](Lane lane, auto const& change) {

@@ -14,13 +14,15 @@ namespace unfray::detail::tuples {
 template <bool Solo, int Sources, int MaxLists, int MaxShortLength>
 class Grouping {
  public:
+  /// Says whether the order may differ from that of the lists.
   template <class Team, class Set>
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void build(Team const& team, Set const& set,
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION bool build(Team const& team, Set const& set,
                                                                              Tile const tile) {
     static_assert(!Solo || Team::max_size == 1);
     auto const count = static_cast<int>(tile.lists.size());
     if constexpr (Solo) {
       for_each_lane<MaxLists>(count, [&](Lane entry) { classify(set, tile, entry); });
+      if (keep_order_if_alike(count)) return false;
     } else {
       for (int entry = team.rank(); entry < count; entry += team.size()) classify(set, tile, entry);
     }
@@ -29,6 +31,7 @@ class Grouping {
       sort(team, count, keys_[Sources - 1 - pass], pass == 0 ? nullptr : order_[(passes - pass) % 2],
            order_[(passes - 1 - pass) % 2]);
     }
+    return true;
   }
 
   KOKKOS_FUNCTION int long_end() const { return counters_[long_key][parts - 1]; }
@@ -50,7 +53,7 @@ class Grouping {
 
   // Lengths are random, so there is no branch here.
   template <class Set>
-  KOKKOS_FORCEINLINE_FUNCTION void classify(Set const& set, Tile const& tile, Lane entry) {
+  UNFRAY_LANE_FUNCTION void classify(Set const& set, Tile const& tile, Lane entry) {
     std::int64_t const list = tile.lists.first + entry;
     Range const all{set.origin(list), set.origin(list + 1)};
     Range const here{Kokkos::max(all.first, tile.tuples.first), Kokkos::min(all.last, tile.tuples.last)};
@@ -66,10 +69,26 @@ class Grouping {
     }
   }
 
+  /// The last list is often cut by the tile's end, and so may be long among short ones that are all alike.
+  UNFRAY_LANE_FUNCTION bool keep_order_if_alike(int count) {
+    if (count < 2 || keys_[0][0] == 0 || keys_[0][0] == long_key) return false;
+    int const cut = keys_[0][count - 1] == long_key ? 1 : 0;
+    Key differences = 0;
+    for (auto const& keys : keys_) {
+      for (int entry = 0; entry < count - cut; ++entry) differences |= keys[entry] ^ keys[0];
+    }
+    if (differences != 0) return false;
+    for (int place = cut; place < count; ++place) order_[0][place] = static_cast<std::uint16_t>(place - cut);
+    order_[0][0] = static_cast<std::uint16_t>(cut * (count - 1));
+    counters_[long_key][parts - 1] = cut;
+    counters_[1][parts - 1] = count;
+    return true;
+  }
+
   /// take(entry, place) with the next place that the entry's counter gives.
   template <class Team, class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void count_keys(Team const& team, int count, Key const* keys, std::uint16_t const* from,
-                                              Take const& take) {
+  UNFRAY_LANE_FUNCTION void count_keys(Team const& team, int count, Key const* keys, std::uint16_t const* from,
+                                       Take const& take) {
     auto const count_one = [&](int place, int part) {
       int const entry = from != nullptr ? from[place] : place;
       int& counter = counters_[keys[entry]][part];
@@ -86,8 +105,8 @@ class Grouping {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void sort(Team const& team, int count, Key const* keys, std::uint16_t const* from,
-                                        std::uint16_t* to) {
+  UNFRAY_LANE_FUNCTION void sort(Team const& team, int count, Key const* keys, std::uint16_t const* from,
+                                 std::uint16_t* to) {
     for (int key = team.rank(); key <= long_key; key += team.size()) {
       for (int& counter : counters_[key]) counter = 0;
     }

@@ -19,26 +19,17 @@ struct IndexOutput {
   bool as_positions;
 
   template <class Set>
-  KOKKOS_FORCEINLINE_FUNCTION Lengths<typename Set::Pattern> bases(Set const& set, std::int64_t list) const {
+  UNFRAY_LANE_FUNCTION Lengths<typename Set::Pattern> bases(Set const& set, std::int64_t list) const {
     return as_positions ? set.starts(list) : Lengths<typename Set::Pattern>{};
   }
 };
 
-/// Hands over `count` tuples of a list, from a rank on. take(tuple, most) takes that tuple and some after it, at least
-/// to the end of its run but at most `most`; it leaves the tuple in the last run that it took, and says how many.
-template <class Pattern, class Take>
-KOKKOS_FORCEINLINE_FUNCTION void take_tuples(Pattern const& pattern, Lengths<Pattern> const& lengths, std::int64_t rank,
-                                             std::int64_t count, Take const& take) {
-  Tuple<Pattern> tuple = rank == 0 ? pattern.first_with(std::int64_t{0}) : pattern.unrank(lengths, rank);
-  while ((count -= take(tuple, count)) > 0) pattern.next_run(lengths, tuple);
-}
-
 /// Writes a tuple and the rest of its run, up to `most`, with each source's base added. Moves `to` on, and says how
 /// many.
 template <class Pattern, class Word, class Stride>
-KOKKOS_FORCEINLINE_FUNCTION Stride write_run(Pattern const& pattern, Lengths<Pattern> const& lengths,
-                                             Lengths<Pattern> const& bases, Tuple<Pattern> const& tuple,
-                                             std::int64_t most, Word*& to, Stride row_stride, Stride slot_stride) {
+UNFRAY_LANE_FUNCTION Stride write_run(Pattern const& pattern, Lengths<Pattern> const& lengths,
+                                      Lengths<Pattern> const& bases, Tuple<Pattern> const& tuple, std::int64_t most,
+                                      Word*& to, Stride row_stride, Stride slot_stride) {
   int const last = pattern.n - 1;
   auto const run = static_cast<Stride>(Kokkos::min(pattern.run_end(lengths, tuple) - tuple[last], most));
   for (Stride step = 0; step < run; ++step, to += row_stride) {
@@ -94,7 +85,8 @@ struct WriteIndexRuns {
 
  private:
   template <class Stride>
-  KOKKOS_FUNCTION void gather(Word* to, Stride row_stride, Stride spacing, Tile const& tile, Range tuples) const {
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void gather(Word* to, Stride row_stride, Stride spacing, Tile const& tile,
+                                                    Range tuples) const {
     auto const pattern = set.pattern;
     auto const tuples_before = [&](std::int64_t list) { return set.tuples_before(list); };
     std::int64_t list = find_segment(tuples_before, {tile.first_touched(), tile.lists.last}, tuples.first);

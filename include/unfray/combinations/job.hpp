@@ -32,6 +32,8 @@ struct ConsumerDefaults {
 
   /// Whether it writes for each tuple, which lanes that hold different lists must do one by one.
   static constexpr bool scatters = false;
+  /// Whether it writes to memory that it cannot warm, which a CPU foresees only if the tuples come in order.
+  static constexpr bool prefers_order = false;
 
   KOKKOS_FUNCTION static State identity() { return 0; }
   KOKKOS_FUNCTION static void join(State& /*state*/, State const& /*later*/) {}
@@ -47,7 +49,7 @@ struct Place {
 };
 
 template <class Set, class Indices>
-KOKKOS_FORCEINLINE_FUNCTION auto place_of(Indices const& indices, Lengths<typename Set::Pattern> const& starts) {
+UNFRAY_LANE_FUNCTION auto place_of(Indices const& indices, Lengths<typename Set::Pattern> const& starts) {
   Place<Set::Pattern::fixed_n> place{};
   for_each_constant(Upto<Set::Pattern::fixed_n>{}, [&](auto slot) {
     constexpr int number = decltype(slot)::value;
@@ -59,8 +61,8 @@ KOKKOS_FORCEINLINE_FUNCTION auto place_of(Indices const& indices, Lengths<typena
 
 /// Writes a row of out.indices and out.positions. `missing` is 0, or -1 to write -1 throughout with no branch.
 template <class Out, int N>
-KOKKOS_FORCEINLINE_FUNCTION void store_place(Out const& out, std::int64_t row, Place<N> const& place,
-                                             std::int64_t missing = 0) {
+UNFRAY_LANE_FUNCTION void store_place(Out const& out, std::int64_t row, Place<N> const& place,
+                                      std::int64_t missing = 0) {
   // Addresses come first, since for all the compiler knows a store could change the Views' strides.
   Slots<std::int64_t*, N> indices;
   Slots<std::int64_t*, N> positions;
@@ -96,6 +98,7 @@ struct StageOf;
 template <class AllElements, int... Store>
 struct StageOf<AllElements, std::integer_sequence<int, Store...>> {
   static constexpr int bytes = (0 + ... + static_cast<int>(sizeof(ElementIn<Store, AllElements>)));
+  static constexpr bool are_views = (AnyView<ElementsIn<Store, AllElements>> && ...);
   template <int Size>
   using type = Bundle<Columns<ElementIn<Store, AllElements>, Size>...>;
 };
@@ -119,7 +122,10 @@ struct Job {
 
   static constexpr int team_size =
       std::clamp(static_cast<int>(std::bit_floor(unsigned{Tuning::answer_bytes} / state_bytes)), 1, Tuning::team_size);
-  static constexpr int lanes = std::max(element_bytes, state_bytes) <= 512 ? Tuning::lanes : 1;
+  /// Views cost nothing to read again, so they can do without the stage and its order.
+  static constexpr bool in_order =
+      Consumer::prefers_order && Tuning::team_size == 1 && StageOf<AllElements, Upto<stores>>::are_views;
+  static constexpr int lanes = !in_order && std::max(element_bytes, state_bytes) <= 512 ? Tuning::lanes : 1;
   static constexpr int team_lanes = team_size * lanes;
   /// Each source has a key for each list.
   static constexpr int lists_per_tile =
@@ -145,12 +151,12 @@ struct Job {
   SharedGroups<State>* shared = nullptr;
 
   template <int Slot, class AnyStage>
-  KOKKOS_FORCEINLINE_FUNCTION static auto& store(AnyStage& stage) {
+  UNFRAY_LANE_FUNCTION static auto& store(AnyStage& stage) {
     return item<(stores == 1 ? 0 : Slot)>(stage);
   }
 
   template <int Slot>
-  KOKKOS_FORCEINLINE_FUNCTION Element<Slot> fetch(std::int64_t list, std::int64_t position) const {
+  UNFRAY_LANE_FUNCTION Element<Slot> fetch(std::int64_t list, std::int64_t position) const {
     return element_at(elements_of<Slot>(elements), list, position);
   }
 };

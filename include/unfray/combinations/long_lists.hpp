@@ -46,19 +46,19 @@ struct AlongRun {
   int staged_at;
   int lanes;
 
-  KOKKOS_FORCEINLINE_FUNCTION int size() const { return max_size == 1 ? 1 : lanes; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t list(Lane /*lane*/) const { return source.list; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t tuple(Lane lane) const { return source.origin + rank + lane; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t ticket(Lane lane) const { return rank + lane; }
+  UNFRAY_LANE_FUNCTION int size() const { return max_size == 1 ? 1 : lanes; }
+  UNFRAY_LANE_FUNCTION std::int64_t list(Lane /*lane*/) const { return source.list; }
+  UNFRAY_LANE_FUNCTION std::int64_t tuple(Lane lane) const { return source.origin + rank + lane; }
+  UNFRAY_LANE_FUNCTION std::int64_t ticket(Lane lane) const { return rank + lane; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Place<n> place(Lane lane) const {
+  UNFRAY_LANE_FUNCTION Place<n> place(Lane lane) const {
     auto own = indices;
     own[n - 1] += lane;
     return place_of<typename Job::Set>(own, source.starts);
   }
 
   template <int Slot>
-  KOKKOS_FORCEINLINE_FUNCTION auto element(Constant<Slot> /*slot*/, [[maybe_unused]] Lane lane) const {
+  UNFRAY_LANE_FUNCTION auto element(Constant<Slot> /*slot*/, [[maybe_unused]] Lane lane) const {
     if constexpr (Slot < n - 1) {
       return item<Slot>(held);
     } else if constexpr (max_size == 1) {
@@ -101,11 +101,23 @@ class LongListWalker {
     team_.barrier();
   }
 
+  /// Walks a whole tile as plain nested loops would.
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void walk_in_order(Range lists) const {
+    auto const& set = job_.set;
+    typename Job::States states;
+    for (std::int64_t list = lists.first; list < lists.last; ++list) {
+      LongList<Job> const source{list, set.origin(list), set.starts(list), set.lengths(list), false};
+      Range const ranks = in_tile(source, {0, set.origin(list + 1) - source.origin});
+      if (ranks.size() > 0) walk_ranks(source, ranks, states);
+    }
+  }
+
  private:
   using Pattern = typename Job::Pattern;
   using Consumer = typename Job::Consumer;
   using State = typename Job::State;
   static constexpr int last = Job::n - 1;
+  static constexpr int spread = Consumer::spreads ? Job::lanes : 1;
 
   KOKKOS_FUNCTION Range in_tile(LongList<Job> const& source, Range ranks) const {
     return {Kokkos::max(source.origin + ranks.first, tile_tuples_.first) - source.origin,
@@ -121,8 +133,11 @@ class LongListWalker {
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void stage_elements(std::int64_t list,
                                                                                       std::int64_t position,
                                                                                       int count) const {
-    for (int index = team_.rank(); index < count; index += team_.size()) {
-      Job::template store<Slot>(scratch_.stage).set(index, job_.template fetch<Slot>(list, position + index));
+    for (int first = team_.rank(); first < count; first += team_.size() * Job::lanes) {
+      Job::template store<Slot>(scratch_.stage)
+          .template fill<Job::lanes>(first, Kokkos::min(count - first, int{Job::lanes}), [&](Lane lane) {
+            return job_.template fetch<Slot>(list, position + first + lane);
+          });
     }
   }
 
@@ -184,20 +199,20 @@ class LongListWalker {
   }
 
   template <int Slot>
-  KOKKOS_FORCEINLINE_FUNCTION auto element(LongList<Job> const& source, std::int64_t index) const {
+  UNFRAY_LANE_FUNCTION auto element(LongList<Job> const& source, std::int64_t index) const {
     if (source.is_staged) return Job::template store<Slot>(scratch_.stage).get(static_cast<int>(index));
     return job_.template fetch<Slot>(source.list, source.starts[Job::Set::source_of(Slot)] + index);
   }
 
   template <int... Slot>
-  KOKKOS_FORCEINLINE_FUNCTION auto hold([[maybe_unused]] LongList<Job> const& source,
-                                        [[maybe_unused]] Tuple<Pattern> const& tuple,
-                                        std::integer_sequence<int, Slot...> /*slots*/) const {
+  UNFRAY_LANE_FUNCTION auto hold([[maybe_unused]] LongList<Job> const& source,
+                                 [[maybe_unused]] Tuple<Pattern> const& tuple,
+                                 std::integer_sequence<int, Slot...> /*slots*/) const {
     return Bundle<typename Job::template Element<Slot>...>{{element<Slot>(source, tuple[Slot])}...};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void walk_run(LongList<Job> const& source, Tuple<Pattern> tuple, Range ranks,
-                                            typename Job::States& states) const {
+  UNFRAY_LANE_FUNCTION void walk_run(LongList<Job> const& source, Tuple<Pattern> tuple, Range ranks,
+                                     typename Job::States& states) const {
     auto const held = hold(source, tuple, Upto<last>{});
     for (std::int64_t rank = ranks.first; rank < ranks.last; rank += Job::lanes, tuple[last] += Job::lanes) {
       if constexpr (Job::lanes == 1) {
@@ -217,24 +232,26 @@ class LongListWalker {
     }
   }
 
+  UNFRAY_LANE_FUNCTION void walk_ranks(LongList<Job> const& source, Range ranks, typename Job::States& states) const {
+    Pattern const pattern;
+    take_tuples(pattern, source.lengths, ranks.first, ranks.size(),
+                [&](Tuple<Pattern> const& tuple, std::int64_t most) {
+                  std::int64_t const run = Kokkos::min(pattern.run_end(source.lengths, tuple) - tuple[last], most);
+                  walk_run(source, tuple, {ranks.last - most, ranks.last - most + run}, states);
+                  int settled = 0;
+                  if constexpr (Consumer::settles) {
+                    for (Lane lane = 0; lane < spread; ++lane) settled |= job_.consumer.is_settled(states.get(lane));
+                  }
+                  return settled != 0 ? most : run;
+                });
+  }
+
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION State fold(LongList<Job> const source, Range ranks,
                                                                              State const first) const {
     if (ranks.size() <= 0) return first;
-    constexpr int spread = Consumer::spreads ? Job::lanes : 1;
     typename Job::States states;
     for (Lane lane = 0; lane < spread; ++lane) states.set(lane, first);
-    Pattern const pattern;
-    for (auto tuple = pattern.unrank(source.lengths, ranks.first);; pattern.next_run(source.lengths, tuple)) {
-      std::int64_t const run = Kokkos::min(pattern.run_end(source.lengths, tuple) - tuple[last], ranks.size());
-      walk_run(source, tuple, {ranks.first, ranks.first + run}, states);
-      ranks.first += run;
-      if (ranks.size() == 0) break;
-      if constexpr (Consumer::settles) {
-        int settled = 0;
-        for (Lane lane = 0; lane < spread; ++lane) settled |= job_.consumer.is_settled(states.get(lane));
-        if (settled != 0) break;
-      }
-    }
+    walk_ranks(source, ranks, states);
     for (int half = spread / 2; half > 0; half /= 2) {
       for_each_lane<spread / 2>(half, [&](Lane lane) {
         State state = states.get(lane);

@@ -79,8 +79,8 @@ struct Rising : Arity<N> {
   }
 
   /// Counted from the end, a rank is a sum of one binomial a slot, each as large as fits.
-  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Rising> unrank(Lengths<Rising> const lengths,
-                                                                 std::int64_t rank) const {
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Rising> unrank(Lengths<Rising> const lengths,
+                                                                                       std::int64_t rank) const {
     Tuple<Rising> tuple;
     auto const size = static_cast<std::int64_t>(pool(lengths[0]));
     std::int64_t after = count(lengths).value() - 1 - rank;
@@ -159,8 +159,8 @@ struct Distinct : Arity<N> {
     return tuple;
   }
 
-  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Distinct> unrank(Lengths<Distinct> const lengths,
-                                                                   std::int64_t rank) const {
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Distinct> unrank(
+      Lengths<Distinct> const lengths, std::int64_t rank) const {
     Tuple<Distinct> tuple;
     UNFRAY_UNROLL_SLOTS
     for (int slot = n - 1; slot > 0; --slot) {

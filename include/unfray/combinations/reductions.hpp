@@ -87,8 +87,8 @@ struct WriteAnswers : Rule {
   Out out;
 
   template <class Finder>
-  KOKKOS_FORCEINLINE_FUNCTION void finish(std::int64_t group, typename Rule::State const& state,
-                                          Finder const& /*finder*/) const {
+  UNFRAY_LANE_FUNCTION void finish(std::int64_t group, typename Rule::State const& state,
+                                   Finder const& /*finder*/) const {
     out(group) = static_cast<typename Out::value_type>(this->answer(state));
   }
 };

@@ -57,7 +57,7 @@ class RowWriter {
   Cursor begin() { return streaming_ ? empty_buffer() : Cursor{out_, spacing_, rows_ - step_rows}; }
 
   /// What append adds to each row.
-  [[gnu::always_inline]] static Addends addends(Slots<std::int64_t, n> const& row) {
+  static Addends addends(Slots<std::int64_t, n> const& row) {
     Addends result;
     for_each_constant(Upto<n>{}, [&](auto vector) {
       constexpr int number = decltype(vector)::value;
@@ -72,8 +72,8 @@ class RowWriter {
   }
 
   /// Appends `rows` rows of a table, which must be readable for a step beyond them.
-  [[gnu::always_inline]] void append(Cursor& cursor, Word const* table, std::int64_t table_spacing, std::int64_t rows,
-                                     Addends const& addends) {
+  void append(Cursor& cursor, Word const* table, std::int64_t table_spacing, std::int64_t rows,
+              Addends const& addends) {
     do {
       if (cursor.room < 0) [[unlikely]]
         cursor = make_room(cursor.to);
@@ -108,7 +108,7 @@ class RowWriter {
   Word* start_of(int stream) { return buffer_ + stream * buffer_spacing + line_words; }
   Cursor empty_buffer() { return {start_of(0), buffer_spacing, buffer_rows}; }
 
-  [[gnu::always_inline]] Cursor make_room(Word* to) {
+  Cursor make_room(Word* to) {
     if (buffering_) {
       flush(to - start_of(0), false);
     } else {

@@ -71,7 +71,7 @@ struct KeepPassing : ConsumerDefaults {
   }
 
   template <class Block, class States>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(Block const& block, States& states) const {
+  UNFRAY_LANE_FUNCTION void visit(Block const& block, States& states) const {
     Verdicts<Block::max_size> const verdicts(predicate, block);
     if (states.get(0).first_row < 0) {
       for (Lane lane = 0; lane < block.size(); ++lane) advance<Block>(states, lane, verdicts[lane]);
@@ -86,7 +86,7 @@ struct KeepPassing : ConsumerDefaults {
 
   /// Counts a lane's tuples, and gives the row of the first.
   template <class Block, class States>
-  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t advance(States& states, Lane lane, int tuples) {
+  UNFRAY_LANE_FUNCTION static std::int64_t advance(States& states, Lane lane, int tuples) {
     State const state = states.get(Block::one_list ? 0 : lane);
     states.set(Block::one_list ? 0 : lane, {state.count + tuples, state.first_row});
     return state.first_row + state.count;

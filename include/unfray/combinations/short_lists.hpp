@@ -14,14 +14,14 @@ template <class Job>
 struct PackedFinder {
   Lengths<typename Job::Pattern> starts;
 
-  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t pack(Tuple<typename Job::Pattern, int> const& tuple) {
+  UNFRAY_LANE_FUNCTION static std::int64_t pack(Tuple<typename Job::Pattern, int> const& tuple) {
     std::int64_t ticket = 0;
     UNFRAY_UNROLL_SLOTS
     for (int slot = 0; slot < Job::n; ++slot) ticket = ticket << Job::index_bits | tuple[slot];
     return ticket;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Place<Job::n> operator()(std::int64_t ticket) const {
+  UNFRAY_LANE_FUNCTION Place<Job::n> operator()(std::int64_t ticket) const {
     Tuple<typename Job::Pattern> tuple{};
     UNFRAY_UNROLL_SLOTS
     for (int slot = 0; slot < Job::n; ++slot) {
@@ -42,14 +42,14 @@ struct Batch {
   /// How many of the lists are longer than each index.
   int longer_than[Job::lanes == 1 ? 1 : Job::max_short_length + 1];
 
-  KOKKOS_FORCEINLINE_FUNCTION int lanes_with(int index) const { return Job::lanes == 1 ? 1 : longer_than[index]; }
+  UNFRAY_LANE_FUNCTION int lanes_with(int index) const { return Job::lanes == 1 ? 1 : longer_than[index]; }
 
   /// The lanes whose list has this index in this source.
-  KOKKOS_FORCEINLINE_FUNCTION int lanes_with(int source, int index) const {
+  UNFRAY_LANE_FUNCTION int lanes_with(int source, int index) const {
     return lanes_with(source == last_source ? index : 0);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Lengths<typename Job::Pattern> starts_of(Lane lane) const {
+  UNFRAY_LANE_FUNCTION Lengths<typename Job::Pattern> starts_of(Lane lane) const {
     Lengths<typename Job::Pattern> result{};
     for_each_constant(Upto<Job::sources>{},
                       [&](auto source) { result[decltype(source)::value] = starts[decltype(source)::value][lane]; });
@@ -70,17 +70,17 @@ struct AcrossLists {
   Tuple<typename Job::Pattern, int> indices;
   int lanes;
 
-  KOKKOS_FORCEINLINE_FUNCTION int size() const { return lanes; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t list(Lane lane) const { return batch.lists[lane]; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t tuple(Lane lane) const { return batch.next_tuples[lane]; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t ticket(Lane /*lane*/) const { return PackedFinder<Job>::pack(indices); }
+  UNFRAY_LANE_FUNCTION int size() const { return lanes; }
+  UNFRAY_LANE_FUNCTION std::int64_t list(Lane lane) const { return batch.lists[lane]; }
+  UNFRAY_LANE_FUNCTION std::int64_t tuple(Lane lane) const { return batch.next_tuples[lane]; }
+  UNFRAY_LANE_FUNCTION std::int64_t ticket(Lane /*lane*/) const { return PackedFinder<Job>::pack(indices); }
 
-  KOKKOS_FORCEINLINE_FUNCTION Place<n> place(Lane lane) const {
+  UNFRAY_LANE_FUNCTION Place<n> place(Lane lane) const {
     return place_of<typename Job::Set>(indices, batch.starts_of(lane));
   }
 
   template <int Slot>
-  KOKKOS_FORCEINLINE_FUNCTION auto element(Constant<Slot> /*slot*/, Lane lane) const {
+  UNFRAY_LANE_FUNCTION auto element(Constant<Slot> /*slot*/, Lane lane) const {
     return Job::template store<Slot>(stage).get(indices[Slot] * Job::team_lanes + column + lane);
   }
 };
@@ -120,7 +120,7 @@ class ShortListWalker {
   using Shape = Lengths<Pattern, int>;
   static constexpr int last_source = Job::sources - 1;
 
-  KOKKOS_FORCEINLINE_FUNCTION void load(Batch<Job>& batch, Shape const& shape, int first_place, int size) const {
+  UNFRAY_LANE_FUNCTION void load(Batch<Job>& batch, Shape const& shape, int first_place, int size) const {
     for (Lane lane = 0; lane < (Job::lanes == 1 ? 1 : size); ++lane) {
       std::int64_t const list = first_list_ + scratch_.grouping.entry(first_place + lane);
       auto const starts = job_.set.starts(list);
@@ -138,7 +138,7 @@ class ShortListWalker {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void stage(Batch<Job> const& batch, Shape const& shape) const {
+  UNFRAY_LANE_FUNCTION void stage(Batch<Job> const& batch, Shape const& shape) const {
     for_each_constant(Upto<Job::stores>{}, [&](auto store) {
       constexpr int slot = decltype(store)::value;
       constexpr int source = Job::Set::source_of(slot);
@@ -152,8 +152,8 @@ class ShortListWalker {
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void start([[maybe_unused]] Batch<Job> const& batch, [[maybe_unused]] int lanes,
-                                         typename Job::States& states) const {
+  UNFRAY_LANE_FUNCTION void start([[maybe_unused]] Batch<Job> const& batch, [[maybe_unused]] int lanes,
+                                  typename Job::States& states) const {
     auto const& consumer = job_.consumer;
     for (Lane lane = 0; lane < Job::lanes; ++lane) states.set(lane, consumer.identity());
     if constexpr (Job::Consumer::resumes) {
@@ -163,8 +163,8 @@ class ShortListWalker {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void walk_group(Batch<Job>& batch, Shape const& shape, int head,
-                                              typename Job::States& states) const {
+  UNFRAY_LANE_FUNCTION void walk_group(Batch<Job>& batch, Shape const& shape, int head,
+                                       typename Job::States& states) const {
     Pattern const pattern;
     auto tuple = pattern.first_with(head);
     do {
@@ -183,8 +183,8 @@ class ShortListWalker {
     } while (pattern.next_run(shape, tuple) && (!Job::by_head || tuple[0] == head));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish(Batch<Job> const& batch, Lane lane, [[maybe_unused]] int head,
-                                          State const& state) const {
+  UNFRAY_LANE_FUNCTION void finish(Batch<Job> const& batch, Lane lane, [[maybe_unused]] int head,
+                                   State const& state) const {
     std::int64_t const list = batch.lists[lane];
     if constexpr (Job::by_head) {
       job_.consumer.finish(job_.set.elements_before(list) + head, state, PackedFinder<Job>{batch.starts_of(lane)});

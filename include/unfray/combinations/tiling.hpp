@@ -37,7 +37,7 @@ class Tiling {
   KOKKOS_FUNCTION std::int64_t tiles() const { return tiles_; }
 
   template <class Set>
-  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tile tile(Set const& set, std::int64_t number) const {
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tile tile(Set const& set, std::int64_t number) const {
     Cut const first = cut(set, number * tile_cost_, 0);
     Cut const last = cut(set, (number + 1) * tile_cost_, first.list);
     return {{first.list, last.list}, {first.tuple, last.tuple}};

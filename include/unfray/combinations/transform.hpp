@@ -17,11 +17,12 @@ template <class F>
 struct CallEach : ConsumerDefaults {
   static constexpr bool has_answers = false;
   static constexpr bool scatters = true;
+  static constexpr bool prefers_order = true;
   F f;
 
   // A plain loop, since the function is called for what it writes.
   template <class Block, class States>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(Block const& block, States& /*states*/) const {
+  UNFRAY_LANE_FUNCTION void visit(Block const& block, States& /*states*/) const {
     if constexpr (Block::one_list) {
       for (Lane lane = 0; lane < block.size(); ++lane) evaluate(f, block, lane);
     } else {
@@ -46,7 +47,7 @@ struct StoreEach : ConsumerDefaults {
   }
 
   template <class Block, class States>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(Block const& block, States& /*states*/) const {
+  UNFRAY_LANE_FUNCTION void visit(Block const& block, States& /*states*/) const {
     using Value = typename Out::value_type;
     auto const value = [&](Lane lane) { return static_cast<Value>(evaluate(f, block, lane)); };
     if constexpr (Block::one_list) {

@@ -41,22 +41,20 @@ struct TupleSet {
 
   KOKKOS_FUNCTION static constexpr int source_of(int slot) { return sources == 1 ? 0 : slot; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Lengths<Pattern> starts(std::int64_t list) const { return starts(list, Upto<sources>{}); }
-  KOKKOS_FORCEINLINE_FUNCTION Lengths<Pattern> lengths(std::int64_t list) const {
-    return lengths(list, Upto<sources>{});
-  }
+  UNFRAY_LANE_FUNCTION Lengths<Pattern> starts(std::int64_t list) const { return starts(list, Upto<sources>{}); }
+  UNFRAY_LANE_FUNCTION Lengths<Pattern> lengths(std::int64_t list) const { return lengths(list, Upto<sources>{}); }
 
   /// The number that a list's first tuple has, or would have if the window held it.
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t origin(std::int64_t list) const { return offsets(list) - window.first; }
+  UNFRAY_LANE_FUNCTION std::int64_t origin(std::int64_t list) const { return offsets(list) - window.first; }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t clip(std::int64_t tuple) const {
+  UNFRAY_LANE_FUNCTION std::int64_t clip(std::int64_t tuple) const {
     return tuple < 0 ? 0 : tuple < window.size() ? tuple : window.size();
   }
 
   /// How many tuples of the window belong to earlier lists.
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t tuples_before(std::int64_t list) const { return clip(origin(list)); }
+  UNFRAY_LANE_FUNCTION std::int64_t tuples_before(std::int64_t list) const { return clip(origin(list)); }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t elements_before(std::int64_t list) const {
+  UNFRAY_LANE_FUNCTION std::int64_t elements_before(std::int64_t list) const {
     if constexpr (first_is_adjacent) {
       return item<0>(lists).start(list) - item<0>(lists).start(0);
     } else {
@@ -66,15 +64,24 @@ struct TupleSet {
 
  private:
   template <int... Source>
-  KOKKOS_FORCEINLINE_FUNCTION Lengths<Pattern> starts(std::int64_t list, std::integer_sequence<int, Source...>) const {
+  UNFRAY_LANE_FUNCTION Lengths<Pattern> starts(std::int64_t list, std::integer_sequence<int, Source...>) const {
     return {item<Source>(lists).start(list)...};
   }
 
   template <int... Source>
-  KOKKOS_FORCEINLINE_FUNCTION Lengths<Pattern> lengths(std::int64_t list, std::integer_sequence<int, Source...>) const {
+  UNFRAY_LANE_FUNCTION Lengths<Pattern> lengths(std::int64_t list, std::integer_sequence<int, Source...>) const {
     return {item<Source>(lists).length(list)...};
   }
 };
+
+/// Hands over `count` tuples of a list, from a rank on. take(tuple, most) takes that tuple and some after it, at least
+/// to the end of its run but at most `most`; it leaves the tuple in the last run that it took, and says how many.
+template <class Pattern, class Take>
+UNFRAY_LANE_FUNCTION void take_tuples(Pattern const& pattern, Lengths<Pattern> const& lengths, std::int64_t rank,
+                                      std::int64_t count, Take const& take) {
+  Tuple<Pattern> tuple = rank == 0 ? pattern.first_with(std::int64_t{0}) : pattern.unrank(lengths, rank);
+  while ((count -= take(tuple, count)) > 0) pattern.next_run(lengths, tuple);
+}
 
 /// What the one pass over the lists learns.
 template <int Sources>
@@ -100,7 +107,8 @@ template <class Set>
 struct ScanTupleCounts {
   Set set;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t entry, Survey<Set::sources>& before, bool is_final) const {
+  UNFRAY_INLINE_CALLEES UNFRAY_LANE_FUNCTION void operator()(std::int64_t entry, Survey<Set::sources>& before,
+                                                             bool is_final) const {
     if (entry > 0) add_list(entry - 1, before);
 
     if (!is_final) return;
@@ -108,7 +116,7 @@ struct ScanTupleCounts {
     if constexpr (!Set::first_is_adjacent) set.element_offsets(entry) = before.first_elements.value();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_list(std::int64_t list, Survey<Set::sources>& survey) const {
+  UNFRAY_LANE_FUNCTION void add_list(std::int64_t list, Survey<Set::sources>& survey) const {
     Lengths<typename Set::Pattern> lengths{};
     for_each_constant(Upto<Set::sources>{}, [&](auto source) {
       constexpr int number = decltype(source)::value;

@@ -26,15 +26,29 @@ struct WalkTile {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Tile const tile = job.tiling.tile(job.set, team.tile());
+    if constexpr (Job::in_order) {
+      LongListWalker<Job, Scratch, Team>(job, scratch, team, tile.tuples)
+          .walk_in_order({tile.first_touched(), tile.lists.last});
+    } else {
+      walk_by_length(team, scratch, tile);
+    }
+  }
+
+ private:
+  using Consumer = typename Job::Consumer;
+  using Tuning = typename Job::Tuning;
+
+  template <class Team>
+  KOKKOS_FUNCTION void walk_by_length(Team const& team, Scratch& scratch, Tile const& tile) const {
     if constexpr (Consumer::has_answers) {
       if (!is_resuming()) clear_answers(team, scratch, tile);
     } else if (tile.tuples.size() == 0) {
       return;
     }
+    bool const is_reordered = scratch.grouping.build(team, job.set, tile);
     if constexpr (Job::lanes > 1) {
-      if (tile.lists.size() > Job::lanes) warm_cache(tile);
+      if (is_reordered && tile.lists.size() > Job::lanes) warm_cache(tile);
     }
-    scratch.grouping.build(team, job.set, tile);
 
     int const long_end = skip_lonely(scratch, scratch.grouping.long_end());
     ShortListWalker<Job, Scratch> const short_lists(job, scratch, tile.lists.first, team.rank());
@@ -55,10 +69,6 @@ struct WalkTile {
       long_lists.walk(tile.lists.first + (place < 0 ? -1 : scratch.grouping.entry(place)));
     }
   }
-
- private:
-  using Consumer = typename Job::Consumer;
-  using Tuning = typename Job::Tuning;
 
   KOKKOS_FUNCTION bool is_resuming() const {
     if constexpr (Consumer::resumes) {

@@ -23,17 +23,24 @@
 #define UNFRAY_OUT_OF_LINE_ON_CPU __attribute__((noinline))
 #endif
 
+// GCC inlines all that an UNFRAY_INLINE_CALLEES function calls, the user's code too, but stops at a forced inline.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
+#define UNFRAY_LANE_FUNCTION KOKKOS_INLINE_FUNCTION
+#else
+#define UNFRAY_LANE_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
+#endif
+
 namespace unfray::detail {
 
 template <int Count, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void run_lanes(std::int64_t first, Body const& body) {
+UNFRAY_LANE_FUNCTION void run_lanes(std::int64_t first, Body const& body) {
   UNFRAY_INDEPENDENT_LANES
   for (std::int64_t lane = 0; lane < Count; ++lane) body(first + lane);
 }
 
 /// body(lane), in order and as scalar code. That beats a vector loop whose stores scatter.
 template <class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_lane_in_turn(std::int64_t first, std::int64_t last, Body const& body) {
+UNFRAY_LANE_FUNCTION void for_each_lane_in_turn(std::int64_t first, std::int64_t last, Body const& body) {
   for (std::int64_t lane = first; lane < last; ++lane) {
     body(lane);
 #ifdef __GNUC__
@@ -45,7 +52,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_lane_in_turn(std::int64_t first, std::
 /// body(lane) for `count` lanes, of which none reads what another writes. Loops of fixed length become vector code
 /// even at -O2, and leave at most three lanes to scalar code.
 template <int MaxCount, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_lane(std::int64_t count, Body const& body) {
+UNFRAY_LANE_FUNCTION void for_each_lane(std::int64_t count, Body const& body) {
   std::int64_t first = 0;
   if constexpr (MaxCount >= 16) {
     for (; first + 16 <= count; first += 16) run_lanes<16>(first, body);
@@ -59,7 +66,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_lane(std::int64_t count, Body const& b
 
 /// Makes the compiler compute a value that nothing uses. Unlike a prefetch, its loads cannot be dropped.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void keep_computed([[maybe_unused]] T const& value) {
+UNFRAY_LANE_FUNCTION void keep_computed([[maybe_unused]] T const& value) {
 #ifdef __GNUC__
   KOKKOS_IF_ON_HOST((asm volatile("" : : "m"(value));))
 #endif

@@ -47,7 +47,7 @@ struct CombinationsTuning {
   static constexpr int index_table_rows = 2048;
   static constexpr int max_tabled_length = 20;
   /// An output of this size bypasses the cache, by way of a buffer of that one.
-  static constexpr std::int64_t min_streaming_bytes = 24 << 20;
+  static constexpr std::int64_t min_streaming_bytes = 48 << 20;
   static constexpr int stream_buffer_bytes = 2 << 10;
 };
 
