@@ -148,7 +148,9 @@ void for_each_tile(char const* label, Exec const& exec, std::int64_t tiles, Func
   if constexpr (hardware_of<Exec> == Hardware::cpu) {
     RunSoloTiles{run_solo_tile<Functor>, &functor}.launch(label, exec, tiles);
   } else {
-    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxTeamSize, ResidentTeams>>;
+    // The hint passes a functor of up to 4 KB as an argument. Constant memory would wait for its last user.
+    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxTeamSize, ResidentTeams>,
+                                      Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
     auto const policy = [&](std::int64_t teams, int team_size) {
       Policy result(exec, static_cast<int>(teams), team_size);
       if constexpr (HasScratch<Functor>) {
