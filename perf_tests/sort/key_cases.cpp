@@ -77,6 +77,7 @@ Registration const key_cases([] {
       if (shape < Shape::sorted) add_large<std::uint32_t>(shape, tier);
     }
   }
+  add_large<std::uint32_t>(Shape::clustered);
   add_large<std::uint64_t>(Shape::uniform, Tier::quick, true);
   add_small<double>(Shape::normal, 100, Tier::quick);
   add_small<std::uint32_t>(Shape::uniform, 1000);

@@ -61,23 +61,10 @@ struct BinMap {
     std::uint32_t const entry = table[place >> fraction_bits];
     return (entry + (entry & 0xffff) * place) / (parts_of_bin << fraction_bits);
   }
-};
 
-/// Writes the places of `size` keys. Each kind of map has a loop of its own, which a CPU can vectorise.
-template <class Team, class Bits, bool Stable>
-KOKKOS_FORCEINLINE_FUNCTION void find_places(Team const& team, BinMap<CodeFor<Bits>> const& map,
-                                             Codec<Bits, Stable> const& codec, Column<Bits> const keys, int size,
-                                             std::uint32_t* __restrict places) {
-  auto const for_each_key = [&](auto const& place_of) {
-    for (int index = team.rank(); index < size; index += team.size())
-      places[index] = place_of(codec.encode(keys.load(index)));
-  };
-  if (map.table == nullptr) return for_each_key([&](auto code) { return map.shifted_offset(code); });
-  if (map.is_logarithmic) {
-    for_each_key([&](auto code) { return map.place(map.warp(code)); });
-  } else {
-    for_each_key([&](auto code) { return map.place(code); });
+  KOKKOS_FUNCTION std::uint32_t bin_of(Code code) const {
+    return table == nullptr ? shifted_offset(code) : bin_at(place(is_logarithmic ? warp(code) : code));
   }
-}
+};
 
 }  // namespace unfray::detail::sorting

@@ -5,12 +5,25 @@
 #include <bit>
 #include <cstdint>
 #include <unfray/core/launch.hpp>
-#include <unfray/core/tuning/sort.hpp>
+#include <unfray/core/transfer.hpp>
 #include <unfray/sort/level_kernels.hpp>
 #include <unfray/sort/tally.hpp>
 #include <unfray/sort/workspace.hpp>
 
 namespace unfray::detail::sorting {
+
+/// A loop over indices as a kernel on tiles, which on a CPU compiles sooner.
+template <class Functor, int TileSize>
+struct EachIndex {
+  Functor functor;
+  std::int64_t count;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team) const {
+    Range const mine = tile_range(team.tile(), TileSize, count);
+    for (std::int64_t index = mine.first + team.rank(); index < mine.last; index += team.size()) functor(index);
+  }
+};
 
 /// Sorts segments of records in place. While segments are large, many teams bin them, one level at a time. Each
 /// of the rest goes to one team.
@@ -38,11 +51,12 @@ class Engine {
       shared_.job.spare.keys = Column<Bits>::at(arena.take<Bits>(keys));
       shared_.job.spare.values = {static_cast<char*>(arena.take_bytes(keys, width)), width, width};
       level.large = arena.take<Segment>(most_large);
-      level.first_chunks = arena.take<std::int64_t>(most_large + 1);
+      level.first_chunks = arena.take<std::int64_t>(most_large);
       level.counts = arena.take<std::int64_t>(most_counts);
       level.bins = arena.take<Segment>(most_bins);
       shared_.surveys = arena.take<Survey<typename Job::Code>>(whole_chunks + most_large);
       shared_.plans = arena.take<Plan<typename Job::Code>>(most_large);
+      totals_ = arena.take<LargeTotals>(1);
       tally_ = arena.take<Tally<typename Job::Code, Tuning>>(1);
       shared_.tables = arena.take<std::uint32_t>(std::min(segments, most_large) << Tuning::cell_bits);
     });
@@ -50,32 +64,31 @@ class Engine {
 
   /// Sorts the first `size` records as one segment.
   void sort(std::int64_t size) {
-    Segments const whole{nullptr, 1, {0, 0, size, false}};
-    if (size <= team_limit_) return finish(whole, size);
     if constexpr (!Job::stable) {
       TallyJob<Job, Tuning> const tally{shared_.job, tally_, size, shared_.level.chunk_size};
       if (size >= Tuning::min_tally_keys && sort_by_tally<typename Call::Memory>(exec_, tally)) return;
     }
-    sort(whole);
+    sort({nullptr, 1, {0, 0, size, false}}, size);
   }
 
-  void sort(Segments segments) {
+  /// `keys` is about how many the segments hold.
+  void sort(Segments segments, std::int64_t keys) {
     Level& level = shared_.level;
     for (shared_.is_first = true;; shared_.is_first = false) {
-      auto const totals = scan_indices<SegmentTotals>("unfray::sort::select", exec_, segments.count,
-                                                      SelectLarge{segments, team_limit_, level});
-      finish(segments, totals.keys_in_small);
-      if (totals.large == 0) return;
-      level.large_count = totals.large;
-      level.bin_bits = bin_bits_for(totals.keys_in_large / totals.large);
-      segments = {level.bins, totals.large << level.bin_bits};
+      LargeTotals const totals = select_large(segments);
+      if (totals.segments() < segments.count) finish(segments, keys);
+      if (totals.segments() == 0) return;
+      keys = static_cast<std::int64_t>(totals.keys);
+      level.large_count = totals.segments();
+      level.bin_bits = bin_bits_for(keys / level.large_count);
+      segments = {level.bins, level.large_count << level.bin_bits};
 
-      launch("unfray::sort::survey", totals.chunks, SurveyChunks<Job, Tuning>{shared_});
-      launch<1>("unfray::sort::plan", totals.large, PlanSegments<Job, Tuning>{shared_});
-      launch("unfray::sort::count", totals.chunks, CountChunks<Job, Tuning>{shared_});
-      for_each_index("unfray::sort::sum", exec_, segments.count, SumChunks{level});
-      launch("unfray::sort::place", totals.large, PlaceBins{level});
-      launch("unfray::sort::scatter", totals.chunks, MoveChunks<Job, Tuning>{shared_});
+      launch("unfray::sort::survey", totals.chunks(), SurveyChunks<Job, Tuning>{shared_});
+      launch<1>("unfray::sort::plan", level.large_count, PlanSegments<Job, Tuning>{shared_});
+      launch("unfray::sort::count", totals.chunks(), CountChunks<Job, Tuning>{shared_});
+      launch_for_each("unfray::sort::sum", segments.count, SumChunks{level});
+      launch("unfray::sort::place", level.large_count, PlaceBins{level});
+      launch("unfray::sort::scatter", totals.chunks(), MoveChunks<Job, Tuning>{shared_});
     }
   }
 
@@ -84,8 +97,16 @@ class Engine {
   static constexpr std::int64_t max_team_keys = std::int64_t{Tuning::tile} * Tuning::team_tiles;
   static constexpr std::int64_t max_chunk = 1 << 30;
 
+  LargeTotals select_large(Segments const& segments) const {
+    LargeTotals totals{0, 0};
+    if (totals_ == nullptr) return totals;
+    copy_from_host<typename Call::Memory>(exec_, totals_, &totals, 1);
+    launch_for_each("unfray::sort::select", segments.count, SelectLarge{segments, team_limit_, shared_.level, totals_});
+    copy_to_host<typename Call::Memory>(exec_, &totals, totals_, 1);
+    return totals;
+  }
+
   void finish(Segments const& segments, std::int64_t keys) const {
-    if (keys == 0) return;
     std::int64_t const tiles = std::max(keys / Tuning::keys_per_team, Tuning::chunks(exec_.concurrency()));
     std::int64_t const per_tile = divide_up(segments.count, tiles);
     launch<Tuning::resident_finishing_teams>("unfray::sort::finish", divide_up(segments.count, per_tile),
@@ -102,9 +123,15 @@ class Engine {
     for_each_tile<Tuning::team_size, ResidentTeams>(label, exec_, tiles, functor);
   }
 
+  template <class Functor>
+  void launch_for_each(char const* label, std::int64_t count, Functor const& functor) const {
+    launch(label, divide_up(count, Tuning::bins_per_step), EachIndex<Functor, Tuning::bins_per_step>{functor, count});
+  }
+
   typename Call::Exec const& exec_;
   Tally<typename Job::Code, Tuning>* tally_ = nullptr;
   LevelJob<Job> shared_;
+  LargeTotals* totals_ = nullptr;
   std::int64_t team_limit_ = Tuning::tile;
 };
 

@@ -37,10 +37,16 @@ class BinFitter {
 
   /// `table` has room for 2^cell_bits entries.
   template <class Team>
-  KOKKOS_FUNCTION BinMap<Code> fit(Team const& team, int bins, std::uint32_t* table) {
+  KOKKOS_FUNCTION BinMap<Code> fit(Team const& team, std::int64_t key_count, int bins, std::uint32_t* table) {
     int cell_bits = Kokkos::min(+Tuning::cell_bits, sorting::bit_width(size_));
     BinMap<Code> map;
     count_cells(team, map, cell_bits);
+    Bounds<Code> const bounds{map.low, map.low + map.span};
+    if (bounds.span() < static_cast<Code>(bins - 2)) {
+      // Each code gets a bin, and so do the codes below and above the sample.
+      return BinMap<Code>::even({bounds.low - (bounds.low > 0 ? 1 : 0), bounds.high + (bounds.high < ~Code{0} ? 1 : 0)},
+                                bins);
+    }
     if (fullest_group(team, cell_bits, 0) > size_ / 8) {
       BinMap<Code> warped;
       warped.is_logarithmic = true;
@@ -55,27 +61,37 @@ class BinFitter {
     }
     // Cells with few samples each would give bins of uneven size, so they are joined in groups.
     int group_bits = 0;
-    int fullest = 0;
-    while ((fullest = fullest_group(team, cell_bits, group_bits)) < Kokkos::min(size_ / 4, 160)) ++group_bits;
+    while (fullest_group(team, cell_bits, group_bits) < Kokkos::min(size_ / 4, 160)) ++group_bits;
     cell_bits -= group_bits;
     map.cut_into_cells({map.low, map.low + map.span}, cell_bits);
 
-    // Even bins are quicker to compute, and will do if the fullest is not far above the mean.
-    auto const even = BinMap<Code>::even({map.low, map.low + map.span}, bins);
-    int const even_bins = static_cast<int>(even.span >> even.down) + 1;
-    bool const is_even = (std::int64_t{fullest} << cell_bits) < 3 * size_ / 2 && even_bins > bins * 7 / 8;
-    if (!map.is_logarithmic && is_even) return even;
-    if (!map.is_logarithmic && map.span < static_cast<Code>(bins - 2)) {
-      // Each code gets a bin, and so do the codes below and above the sample.
-      Code const high = map.low + map.span;
-      return BinMap<Code>::even({map.low - (map.low > 0 ? 1 : 0), high + (high < ~Code{0} ? 1 : 0)}, bins);
-    }
     write_table(team, bins, cell_bits, group_bits, table);
     map.table = table;
-    return map;
+
+    // Even bins are quicker to compute: by about half of what it costs to bin a key again.
+    auto const even = BinMap<Code>::even(bounds, bins);
+    return rebinning(team, even, bins, key_count) < rebinning(team, map, bins, key_count) + size_ / 2 ? even : map;
   }
 
  private:
+  /// How often the sample's keys would be binned again, roughly.
+  template <class Team>
+  KOKKOS_FUNCTION int rebinning(Team const& team, BinMap<Code> const& map, int bins, std::int64_t key_count) {
+    clear_counts(team, cells_, bins);
+    for (int index = team.rank(); index < size_; index += team.size())
+      count_one(team, cells_[map.bin_of(sample_[index])]);
+    team.barrier();
+    int rounds = 0;
+    for (int bin = team.rank(); bin < bins; bin += team.size()) {
+      std::int64_t const keys = cells_[bin] * (key_count / size_);
+      rounds +=
+          cells_[bin] * ((keys > Tuning::tile ? 1 : 0) + (cells_[bin] > 32 * size_ / Kokkos::max(bins, 256) ? 1 : 0) +
+                         (cells_[bin] > size_ / 8 ? 2 : 0));
+    }
+    team.reduce(Kokkos::Sum<int>(rounds));
+    return rounds;
+  }
+
   /// Sets the map's range to the sample's, and counts the samples before each cell.
   template <class Team>
   KOKKOS_FUNCTION void count_cells(Team const& team, BinMap<Code>& map, int cell_bits) {
@@ -135,6 +151,7 @@ class BinFitter {
     }
   }
 
+  static_assert(Tuning::max_bins <= 1 << Tuning::cell_bits);
   static constexpr int few = 31;
   Code sample_[Tuning::sample];
   Code few_[few];

@@ -53,7 +53,7 @@ class InPlaceSort {
     if (census_.segments == 0) return;
     scan_indices<SegmentsBefore>("unfray::sort::collect", call_.exec, lists.size(),
                                  CollectSegments<Lists, Tuning>{lists, segments_});
-    engine_.sort(Segments{segments_, census_.segments});
+    engine_.sort({segments_, census_.segments}, census_.keys.value());
   }
 
  private:

@@ -26,7 +26,7 @@ struct Chunk {
 };
 
 struct Level {
-  /// Large segments, and the chunks that they are cut into. `first_chunks` ends with the number of chunks.
+  /// Large segments, and the chunks that they are cut into.
   Segment* large;
   std::int64_t* first_chunks;
   std::int64_t large_count;
@@ -40,7 +40,7 @@ struct Level {
 
   KOKKOS_FUNCTION int bin_count() const { return 1 << bin_bits; }
   KOKKOS_FUNCTION Range chunks_of(std::int64_t segment) const {
-    return {first_chunks[segment], first_chunks[segment + 1]};
+    return {first_chunks[segment], first_chunks[segment] + divide_up(large[segment].size, chunk_size)};
   }
 
   KOKKOS_FUNCTION Chunk chunk(std::int64_t index) const {
@@ -50,38 +50,30 @@ struct Level {
   }
 };
 
-struct SegmentTotals {
-  std::int64_t large = 0;
-  std::int64_t chunks = 0;
-  std::int64_t keys_in_large = 0;
-  std::int64_t keys_in_small = 0;
+/// Zeroed by the host. One word counts large segments above their chunks, so that one atomic step reserves both.
+struct LargeTotals {
+  std::uint64_t segments_and_chunks;
+  std::uint64_t keys;
 
-  KOKKOS_FUNCTION SegmentTotals& operator+=(SegmentTotals const& other) {
-    large += other.large;
-    chunks += other.chunks;
-    keys_in_large += other.keys_in_large;
-    keys_in_small += other.keys_in_small;
-    return *this;
-  }
+  KOKKOS_FUNCTION std::int64_t segments() const { return static_cast<std::int64_t>(segments_and_chunks >> 32); }
+  KOKKOS_FUNCTION std::int64_t chunks() const { return static_cast<std::int64_t>(segments_and_chunks & 0xffffffff); }
 };
 
-/// Lists the segments that are too large for one team.
+/// Lists the segments that are too large for one team, in any order: it reaches no result.
 struct SelectLarge {
   Segments segments;
   std::int64_t team_limit;
   Level level;
+  LargeTotals* totals;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t index, SegmentTotals& before, bool is_final) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t index) const {
     Segment const segment = segments[index];
-    if (segment.size <= team_limit) {
-      before.keys_in_small += segment.size;
-      return;
-    }
-    before += {1, divide_up(segment.size, level.chunk_size), segment.size, 0};
-    if (!is_final) return;
-    level.large[before.large - 1] = segment;
-    level.first_chunks[before.large] = before.chunks;
-    if (before.large == 1) level.first_chunks[0] = 0;
+    if (segment.size <= team_limit) return;
+    std::uint64_t const mine = (std::uint64_t{1} << 32) + divide_up(segment.size, level.chunk_size);
+    LargeTotals const before{Kokkos::atomic_fetch_add(&totals->segments_and_chunks, mine), 0};
+    Kokkos::atomic_add(&totals->keys, static_cast<std::uint64_t>(segment.size));
+    level.large[before.segments()] = segment;
+    level.first_chunks[before.segments()] = before.chunks();
   }
 };
 

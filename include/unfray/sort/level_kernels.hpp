@@ -64,13 +64,17 @@ struct SurveyChunks : LevelJob<Job> {
     auto const codec = this->job.codec;
     typename Job::Code falls = 0;
     typename Job::Code rises = 0;
+    typename Job::Code pairs = 0;
     for (int index = team.rank(); index < size; index += team.size()) {
       auto const before = codec.encode(keys.load(index - 1));
       auto const code = codec.encode(keys.load(index));
-      falls |= code < before ? 1 : 0;
-      rises |= (Job::stable ? code >= before : code > before) ? 1 : 0;
+      falls += code < before ? 1 : 0;
+      rises += code > before ? 1 : 0;
+      ++pairs;
     }
-    auto disorder = static_cast<int>(falls * as_given | rises * if_reversed);
+    // A reversal would swap equal keys.
+    bool const can_reverse = Job::stable ? falls == pairs : rises == 0;
+    int disorder = (falls > 0 ? as_given : 0) | (can_reverse ? 0 : if_reversed);
     team.reduce(Kokkos::BOr<int>(disorder));
     return disorder;
   }
@@ -101,7 +105,8 @@ struct PlanSegments : LevelJob<Job> {
     } else if (plan.action == Action::bin) {
       Segment const segment = this->level.large[team.tile()];
       fitter.draw_sample(team, this->job.codec, this->job.source(segment).keys, segment.size);
-      plan.map = fitter.fit(team, this->level.bin_count(), this->tables + (team.tile() << Tuning::cell_bits));
+      plan.map =
+          fitter.fit(team, segment.size, this->level.bin_count(), this->tables + (team.tile() << Tuning::cell_bits));
     }
     if (team.rank() == 0) this->plans[team.tile()] = plan;
   }

@@ -27,26 +27,26 @@ class SoloPartition {
   using Keys = Column<typename Job::Bits>;
   using Side = typename Job::Side;
 
-  KOKKOS_FUNCTION void count(SoloTeam const& team, Job const& job, Map const& map, Keys const keys, int size,
+  KOKKOS_FUNCTION void count(SoloTeam const& /*team*/, Job const& job, Map const& map, Keys const keys, int size,
                              int* counts) {
     for (int first = 0; first < size; first += Tuning::batch) {
-      int const batch = find_batch_places(team, job, map, keys.from(first), size - first);
+      int const batch = find_batch_places(job, map, keys.from(first), size - first);
       for_each_bin(map, batch, [&](int /*index*/, std::uint32_t bin) { ++counts[bin]; });
     }
   }
 
   /// Appends each record to its bin, at that bin's cursor.
-  KOKKOS_FUNCTION void scatter(SoloTeam const& team, Job const& job, Map const& map, Side const to, Side const from,
-                               int size, std::int64_t* cursors, int /*bins*/) {
+  KOKKOS_FUNCTION void scatter([[maybe_unused]] SoloTeam const& team, Job const& job, Map const& map, Side const to,
+                               Side const from, int size, std::int64_t* cursors, int /*bins*/) {
     for (int first = 0; first < size; first += Tuning::batch) {
       Side const source = from.from(first);
-      int const batch = find_batch_places(team, job, map, source.keys, size - first);
+      int const batch = find_batch_places(job, map, source.keys, size - first);
       auto const move_batch = [&](auto const... values) {
         for_each_bin(map, batch, [&](int index, std::uint32_t bin) {
           std::int64_t const position = cursors[bin]++;
           to.keys.store(position, source.keys.load(index));
           // There are too many streams for the processor to follow by itself.
-          prefetch(to.keys.from(position).data, cache_line_bytes);
+          prefetch<true>(to.keys.from(position).data, cache_line_bytes);
           if constexpr (Job::stable) move_value(position, index, values...);
         });
       };
@@ -64,7 +64,7 @@ class SoloPartition {
   KOKKOS_FORCEINLINE_FUNCTION static void move_value(std::int64_t position, int index, Values const& to,
                                                      Values const& from) {
     to.store(position, from.load(index));
-    prefetch(to.address(position), cache_line_bytes);
+    prefetch<true>(to.address(position), cache_line_bytes);
   }
 
   template <class Visit>
@@ -78,12 +78,24 @@ class SoloPartition {
     }
   }
 
-  [[gnu::noinline]] KOKKOS_FUNCTION int find_batch_places(SoloTeam const& team, Job const& job, Map const& map,
-                                                          Keys const keys, int left) {
+  /// Each kind of map has a loop of its own, which the compiler can vectorise.
+  [[gnu::noinline]] KOKKOS_FUNCTION int find_batch_places(Job const& job, Map const& map, Keys const keys, int left) {
     constexpr int bytes = Tuning::batch * sizeof(typename Job::Bits);
     for (int ahead = 0; ahead < bytes; ahead += cache_line_bytes) prefetch(keys.data, 4096 + ahead);
     int const batch = Kokkos::min(left, +Tuning::batch);
-    find_places(team, Map(map), decltype(job.codec)(job.codec), keys, batch, places_);
+    auto const codec = job.codec;
+    Map const copy = map;
+    std::uint32_t* __restrict const places = places_;
+    auto const for_each_key = [&](auto const& place_of) {
+      for (int index = 0; index < batch; ++index) places[index] = place_of(codec.encode(keys.load(index)));
+    };
+    if (copy.table == nullptr) {
+      for_each_key([&](auto code) { return copy.shifted_offset(code); });
+    } else if (copy.is_logarithmic) {
+      for_each_key([&](auto code) { return copy.place(copy.warp(code)); });
+    } else {
+      for_each_key([&](auto code) { return copy.place(code); });
+    }
     return batch;
   }
 
@@ -135,9 +147,9 @@ class WidePartition {
   KOKKOS_FUNCTION void count_batch(Team const& team, Job const& job, Map const& map, Keys const keys, int batch,
                                    int* counts) {
     std::uint32_t* const bins = words_.input();
-    find_places(team, map, job.codec, keys, batch, bins);
+
     for (int index = team.rank(); index < batch; index += team.size()) {
-      if (map.table != nullptr) bins[index] = map.bin_at(bins[index]);
+      bins[index] = map.bin_of(job.codec.encode(keys.load(index)));
       count_one(team, counts[bins[index]]);
     }
   }

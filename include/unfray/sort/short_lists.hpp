@@ -75,7 +75,7 @@ class SoloShortLists {
       Vector ranks = {};
       for (int other = 0; other < length; ++other) {
         Code const code = codes_[other];
-        ranks = (code < codes) | ((code == codes) & (indices_[other] < indices)) ? ranks + 1 : ranks;
+        ranks += Vector((code < codes) | ((code == codes) & (indices_[other] < indices))) & 1;
       }
       Ops::store(ranks_ + first, ranks);
     }
@@ -153,9 +153,9 @@ struct RankShortLists {
 template <class Call, class Task, class Lists>
 void rank_short_lists(Call const& call, Task const& task, Lists const& lists) {
   using Tuning = typename Call::Tuning;
-  for_each_tile<Tuning::team_size>("unfray::sort::short_lists", call.exec,
-                                   divide_up(lists.size(), Tuning::lists_per_tile),
-                                   RankShortLists<Task, Lists, Tuning>{task, lists});
+  for_each_tile<Tuning::team_size, Tuning::resident_teams>("unfray::sort::short_lists", call.exec,
+                                                           divide_up(lists.size(), Tuning::lists_per_tile),
+                                                           RankShortLists<Task, Lists, Tuning>{task, lists});
 }
 
 }  // namespace unfray::detail::sorting

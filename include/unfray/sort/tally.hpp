@@ -6,7 +6,7 @@
 #include <unfray/core/launch.hpp>
 #include <unfray/core/transfer.hpp>
 #include <unfray/sort/fit_bins.hpp>
-#include <unfray/sort/words_wide.hpp>
+#include <unfray/sort/tile_sort.hpp>
 
 // Keys without values that take only a few distinct values are not moved at all: they are counted, and written afresh.
 namespace unfray::detail::sorting {
@@ -134,7 +134,7 @@ struct CountDistinctKeys : TallyJob<Job, Tuning> {
       auto const keys = this->job.home.keys.from(first);
       auto const count = static_cast<int>(Kokkos::min<std::int64_t>(mine.last - first, +step));
       Code strangers = 0;
-      UNFRAY_UNROLL(4)
+
       for (int index = team.rank(); index < count; index += team.size()) {
         Code const key = keys.load(index);
         int const slot = Table::slot(key, multiplier);
@@ -155,14 +155,11 @@ struct WriteDistinctKeys : TallyJob<Job, Tuning> {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team) const {
     Range const mine = tile_range(team.tile(), this->chunk_size, this->size);
-    auto const keys = this->job.home.keys;
     std::int64_t first = 0;
     for (int key = 0; first < mine.last; first += this->tally->counts[key++]) {
       auto const bits = static_cast<typename Job::Bits>(this->tally->keys[key]);
-      std::int64_t const last = Kokkos::min(first + this->tally->counts[key], mine.last);
-      for (std::int64_t index = Kokkos::max(first, mine.first) + team.rank(); index < last; index += team.size()) {
-        keys.store(index, bits);
-      }
+      Range const run{Kokkos::max(first, mine.first), Kokkos::min(first + this->tally->counts[key], mine.last)};
+      if (run.size() > 0) fill_keys(team, this->job.home.keys.from(run.first), static_cast<int>(run.size()), bits);
     }
   }
 };

@@ -59,9 +59,10 @@ class TeamSort {
   struct Splitting {
     Partition<Job, Tuning> partition;
     std::int64_t cursors[Tuning::team_bins];
+    int counts[Job::stable ? 1 : Tuning::slots];
   };
 
-  /// Bins a segment into the other side, and gives the number of bins: none if its keys are all equal.
+  /// Bins a segment into the other side, and gives the number of bins: none if that has sorted it.
   template <class Team>
   KOKKOS_FUNCTION int split(Team const& team, Job const& job, Segment const& segment) {
     auto const from = job.source(segment);
@@ -71,7 +72,14 @@ class TeamSort {
       if (segment.in_spare) copy_records(team, job.destination(segment), from, size);
       return 0;
     }
-    int const wanted = Kokkos::clamp(size / (Tuning::bin_size / 4), +Tuning::min_bins, +Tuning::team_bins);
+    if constexpr (!Job::stable) {
+      // Short runs would leave most of a team idle.
+      if (bounds.span() < static_cast<unsigned>(Kokkos::min(+Tuning::slots, size / (8 + team.size() / 4)))) {
+        count_and_rewrite(team, job, segment, bounds);
+        return 0;
+      }
+    }
+    int const wanted = Kokkos::clamp(size / (Tuning::bin_size / 8), +Tuning::min_bins, +Tuning::team_bins);
     auto const map = BinMap<typename Job::Code>::even(bounds, wanted);
     int const bins = static_cast<int>(map.shifted_offset(bounds.high)) + 1;
 
@@ -81,6 +89,23 @@ class TeamSort {
     for (int bin = team.rank(); bin < bins; bin += team.size()) splitting_.cursors[bin] = starts_[bin];
     splitting_.partition.scatter(team, job, map, job.other_side(segment), from, size, splitting_.cursors, bins);
     return bins;
+  }
+
+  /// Keys in a narrow range need not move: equal codes mean equal keys.
+  template <class Team>
+  KOKKOS_FUNCTION void count_and_rewrite(Team const& team, Job const& job, Segment const& segment,
+                                         Bounds<typename Job::Code> bounds) {
+    int const codes = static_cast<int>(bounds.span()) + 1;
+    int* const counts = splitting_.counts;
+    clear_counts(team, counts, codes);
+    splitting_.partition.count(team, job, BinMap<typename Job::Code>::even(bounds, codes), job.source(segment).keys,
+                               static_cast<int>(segment.size), counts);
+    team.barrier();
+    auto keys = job.destination(segment).keys;
+    for (int code = 0; code < codes; ++code) {
+      fill_keys(team, keys, counts[code], job.codec.decode(bounds.low + code));
+      keys = keys.from(counts[code]);
+    }
   }
 
   union {

@@ -14,6 +14,11 @@ KOKKOS_FUNCTION void copy_records(Team const& team, Side const to, Side const fr
   for (int index = team.rank(); index < size; index += team.size()) to.copy(index, from, index);
 }
 
+template <class Team, class Bits>
+KOKKOS_FUNCTION void fill_keys(Team const& team, Column<Bits> const keys, int size, Bits key) {
+  for (int index = team.rank(); index < size; index += team.size()) keys.store(index, key);
+}
+
 /// Sorts a segment that fits scratch, and leaves it in the caller's memory. A stable sort works on words that hold a
 /// code above the record's index, and then fetches the records in that order.
 template <class Job, class Tuning>
@@ -26,8 +31,8 @@ class TileSort {
     int const size = static_cast<int>(segment.size);
     constexpr int key_bytes = sizeof(typename Job::Bits);
     // The next segment is most often the next in memory.
-    Hints const hints{{{to.keys.data, key_bytes}, {from.values.data, from.values.width}},
-                      {{from.keys.from(size).data, key_bytes}, {to.values.data, to.values.width}},
+    Hints const hints{{{to.keys.data, key_bytes}, {to.values.data, to.values.width}},
+                      {{from.values.data, from.values.width}, {from.keys.from(size).data, key_bytes}},
                       Job::stable ? index_bits : 0};
 
     team.barrier();

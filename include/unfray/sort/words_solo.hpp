@@ -17,9 +17,9 @@ struct Hints {
     int item_bytes = 0;
   };
 
-  /// Memory that is wanted next, and can be fetched during the first and the second pass over the words.
-  Stream first_pass[2];
-  Stream second_pass[2];
+  /// Memory that will be written and read next, and can be fetched meanwhile: one of each in each pass over the words.
+  Stream writes[2];
+  Stream reads[2];
   /// Words that differ only in this many low bits come in ascending order.
   int ordered_bits = 0;
 };
@@ -54,7 +54,7 @@ class SoloWordSort {
   };
 
   static constexpr int lanes = lane_count<Word>;
-  static constexpr int exchanges = lanes > 1 ? 8 : 4;
+  static constexpr int exchanges = lanes > 4 ? 8 : 4;
   static constexpr int line = cache_line_bytes / sizeof(Word);
   static constexpr int block = 64;
   static constexpr int padding = 2 * block;
@@ -65,28 +65,26 @@ class SoloWordSort {
     int const size = run.size;
     Word const low = bounds.low >> hints.ordered_bits << hints.ordered_bits;
     Word const span = bounds.high - low;
-    int const wanted_slots = Kokkos::min(size * (lanes > 1 ? 3 : 6) / 2 + 2, +Tuning::slots);
+    int const wanted_slots = Kokkos::min(size * (lanes > 4 ? 3 : 6) / 2 + 2, +Tuning::slots);
     int const shift = Kokkos::max(shift_below(span, wanted_slots), hints.ordered_bits);
     int const slot_count = static_cast<int>(span >> shift) + 1;
     Word const* const from = input() + run.first;
     Word* const to = output();
 
     memset(slots_, 0, (slot_count + 4) * sizeof(Count));
-    visit(from, size, hints.first_pass, [&](Word word) { ++slots_[(word - low) >> shift]; });
+    visit(from, size, hints.writes[0], hints.reads[0], [&](Word word) { ++slots_[(word - low) >> shift]; });
     scan_slots(slot_count, run.first, shift > hints.ordered_bits);
-    visit(from, size, hints.second_pass, [&](Word word) { to[slots_[(word - low) >> shift]++] = word; });
+    visit(from, size, hints.writes[1], hints.reads[1], [&](Word word) { to[slots_[(word - low) >> shift]++] = word; });
     return shift == hints.ordered_bits;
   }
 
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION static void visit(Word const* words, int size, Hints::Stream const* wanted,
-                                                Visit const& each) {
-    Hints::Stream const one = wanted[0];
-    Hints::Stream const other = wanted[1];
+  KOKKOS_FORCEINLINE_FUNCTION static void visit(Word const* words, int size, Hints::Stream const writes,
+                                                Hints::Stream const reads, Visit const& each) {
     std::int64_t index = 0;
     for (; index + line <= size; index += line) {
-      if (one.data != nullptr) prefetch(one.data, index * one.item_bytes);
-      if (other.data != nullptr) prefetch(other.data, index * other.item_bytes);
+      if (writes.data != nullptr) prefetch<true>(writes.data, index * writes.item_bytes);
+      if (reads.data != nullptr) prefetch(reads.data, index * reads.item_bytes);
       UNFRAY_UNROLL(16)
       for (int offset = 0; offset < line; ++offset) each(words[index + offset]);
     }

@@ -19,7 +19,7 @@ class Arena {
     return static_cast<T*>(take_bytes(count, sizeof(T)));
   }
 
-  void* take_bytes(std::int64_t count, std::int64_t bytes_each) {
+  [[gnu::noinline]] void* take_bytes(std::int64_t count, std::int64_t bytes_each) {
     char* const part = memory_ == nullptr ? nullptr : memory_ + blocks_.value() * block_bytes;
     Count const bytes = Count(count) * Count(bytes_each);
     blocks_ += bytes.overflowed() ? bytes : Count(divide_up(bytes.value(), block_bytes));
@@ -45,7 +45,8 @@ class Buffer {
   void divide(std::string_view call, Exec const& exec, TakeParts const& take_parts) {
     Arena sizes;
     take_parts(sizes);
-    reserve(call, label_, exec, bytes_, sizes.bytes().overflowed() ? int64_max : sizes.bytes().value());
+    std::int64_t const bytes = sizes.bytes().overflowed() ? int64_max : sizes.bytes().value();
+    if (bytes > static_cast<std::int64_t>(bytes_.extent(0))) grow(call, exec, bytes);
     Arena parts(bytes_.data());
     take_parts(parts);
   }
@@ -58,6 +59,11 @@ class Buffer {
   }
 
  private:
+  template <class Exec>
+  [[gnu::cold, gnu::noinline]] void grow(std::string_view call, Exec const& exec, std::int64_t bytes) {
+    reserve(call, label_, exec, bytes_, bytes);
+  }
+
   char const* label_;
   Kokkos::View<char*, MemorySpace> bytes_;
 };

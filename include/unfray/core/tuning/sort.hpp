@@ -50,6 +50,8 @@ struct SortTuning {
   static constexpr int short_list = tuned(hardware, 32, 128, 16);
   static constexpr int lists_per_tile = tuned(hardware, 1024, 256, 32);
 
+  /// Bins or segments that a team takes in a step that only keeps their books.
+  static constexpr int bins_per_step = tuned(hardware, 1024, 256, 32);
   /// Bins of a BinSort whose bounds one team finds.
   static constexpr int bins_per_tile = tuned(hardware, 4096, 1024, 64);
 
