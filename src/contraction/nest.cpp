@@ -173,20 +173,27 @@ void PassWriter::add_track(NestArray const& array, Levels const& levels) {
 }
 
 void PassWriter::add_other_factors(int lead, Levels const* staged, Limits const& limits) {
-  bool const is_long = step_.pass.columns > limits.max_columns;
   enum class Role { stream, column_factor, row_factor };
+  Pass& pass = step_.pass;
+  auto const role_of = [&](NestArray const& array) {
+    if (!array.moves_along(levels_.columns)) return Role::row_factor;
+    if (pass.columns > limits.max_columns || array.moves_along(levels_.rows)) return Role::stream;
+    // A table that changes with each tile pays only where many rows read it.
+    return array.moves_along(levels_.tiles) && pass.rows < 2 * limits.sum_rows ? Role::stream : Role::column_factor;
+  };
+  pass.column_factors_move = false;
+  // The processor follows long rows in its cache by itself.
+  pass.fetches_ahead =
+      nest_.size(lead) >= static_cast<double>(limits.streaming_items) || 2 * pass.columns < limits.max_columns;
   auto const add_all = [&](Role role) {
     for (int number = 1; number < std::ssize(nest_.arrays); ++number) {
       NestArray const& array = nest_.arrays[number];
-      Role const its = !array.moves_along(levels_.columns) ? Role::row_factor
-                       : is_long || array.moves_along(levels_.rows) || array.moves_along(levels_.tiles)
-                           ? Role::stream
-                           : Role::column_factor;
-      if (number != lead && its == role) add_track(array, levels_);
+      if (number == lead || role_of(array) != role) continue;
+      add_track(array, levels_);
+      if (role == Role::column_factor && array.moves_along(levels_.tiles)) pass.column_factors_move = true;
     }
     return step_.places.size();
   };
-  Pass& pass = step_.pass;
   pass.streams_end = add_all(Role::stream);
   if (staged != nullptr) add_track(nest_.arrays[lead], *staged);
   pass.stage_end = step_.places.size();

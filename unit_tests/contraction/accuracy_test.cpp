@@ -62,11 +62,9 @@ TEST(Accuracy, ALargeResultIsWholeAtAnyAlignment) {
 
 TEST(Accuracy, DISABLED_OffsetsPass32Bits) {
   Index const i(70'145), j(65'003);
-  Kokkos::View<std::int8_t*> const ones("ones", i.extent());
-  Kokkos::deep_copy(ones, 1);
   std::vector<std::int8_t> ramp(j.extent());
   for (std::size_t k = 0; k < ramp.size(); ++k) ramp[k] = static_cast<std::int8_t>(k % 100);
-  auto const outer = unfray::contract(Exec{}, unfray::row_major(ones, {i}), tensor(ramp, {j}));
+  auto const outer = unfray::contract(Exec{}, filled<std::int8_t>(1, {i}), tensor(ramp, {j}));
   // The sum wraps around, and 70,145 is 1 more than a multiple of 256.
   EXPECT_TRUE(summed("ji->j", unfray::einsum(Exec{}, "ij->ji", outer)) == ramp);
 }

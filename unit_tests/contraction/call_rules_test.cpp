@@ -36,11 +36,12 @@ TEST(ContractionCalls, KeepTheRulesOfEveryCall) {
 
 TEST(ContractionCalls, LoseNothingWhenMemoryRunsOut) {
   Chain const chain;
-  Reals const before = elements(chain.out);
+  auto const original = unfray::contract(Exec{}, chain.out);
+  Reals const before = elements(original);
   for (auto const& named : chain.allocating_calls()) {
     EXPECT_TRUE(support::survives_failed_allocations([&] { named.second(Exec{}); },
                                                      [&] { return elements(chain.out) == before; },
-                                                     [&] { Kokkos::deep_copy(chain.out.storage(), -1); }))
+                                                     [&] { unfray::contract_into(Exec{}, chain.out, original); }))
         << named.first;
   }
 }

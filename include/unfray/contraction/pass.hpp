@@ -27,12 +27,12 @@ struct Track {
 /// Track 0 is the output. Then come, each up to its `_end`:
 /// - streams, which are read for each element;
 /// - the source of the stage, if any, which is copied to scratch in its own order and read from there as track 1;
-/// - factors that depend on the column alone, and are multiplied into one table for a team;
+/// - factors that do not depend on the row, and are multiplied into one table for a team, or for a tile if they move;
 /// - factors that do not depend on the column, and are multiplied into one table for a tile.
 struct Pass {
   static constexpr int max_tables = 5;  // the output, the streams and the stage
   static constexpr int max_tracks = 48;
-  static constexpr int max_terms = 176;
+  static constexpr int max_terms = 160;
 
   int columns;
   int rows;
@@ -45,6 +45,8 @@ struct Pass {
   int stage_end;
   int column_factors_end;
   int row_factors_end;
+  bool column_factors_move;
+  bool fetches_ahead;
 
   int stage_columns;
   int stage_rows;
@@ -62,5 +64,7 @@ struct Pass {
   Track tracks[max_tracks];
   Term terms[max_terms];
 };
+
+static_assert(sizeof(Pass) <= 3584, "a kernel's arguments must fit 4 KB");
 
 }  // namespace unfray::detail

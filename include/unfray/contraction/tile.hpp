@@ -66,9 +66,7 @@ class Tile {
       if (!pass_.tracks[track].contiguous) fill_offsets(team, tables_.column[track], columns, track, column_level);
       fill_offsets(team, tables_.row[track], rows, track, row_level);
     }
-    for (int track = pass_.stage_end; track < pass_.column_factors_end; ++track) {
-      multiply_table(team, &tables_.column_factor[0], pass_.columns, track == pass_.stage_end, track, column_level, 0);
-    }
+    if (!pass_.column_factors_move) multiply_column_factors(team, 0);
   }
 
   /// Moves to tile `number`, between two barriers.
@@ -79,10 +77,9 @@ class Tile {
       tables_.tile[track] = tile_offset(track, number);
     }
     if (Tuning::prefetches && pass_.stage_end > 1) tables_.next_tile = tile_offset(lead(), number + 1);
-    for (int track = pass_.column_factors_end; track < pass_.row_factors_end && team.rank() < pass_.rows; ++track) {
-      multiply_table(team, &tables_.row_factor[0], pass_.rows, track == pass_.column_factors_end, track, row_level,
-                     tile_offset(track, number));
-    }
+    if (pass_.column_factors_move) multiply_column_factors(team, number);
+    multiply_factors(team, &tables_.row_factor[0], pass_.rows, row_level, pass_.column_factors_end,
+                     pass_.row_factors_end, number);
     team.barrier();
   }
 
@@ -122,8 +119,9 @@ class Tile {
     if (at.has_row_factor) at.factor = tables_.row_factor[number];
     if (Tuning::prefetches && form != Form::any && !is_staged()) {
       bool const is_last = number + 1 == pass_.rows;
-      at.ahead = static_cast<T const*>(at.first.data) +
-                 (is_last ? tables_.next_tile : tables_.tile[1] + tables_.row[1][number + 1]);
+      std::int64_t const next = is_last ? tables_.next_tile : tables_.tile[1] + tables_.row[1][number + 1];
+      // Asking for the row itself costs less than a test for each pack.
+      at.ahead = static_cast<T const*>(at.first.data) + (pass_.fetches_ahead ? next : at.first.offset);
     }
     return at;
   }
@@ -184,17 +182,26 @@ class Tile {
     }
   }
 
+  /// Fills `table` with the product of the tracks from `first` to `last`, along a column or a row of a tile.
   template <class Team>
-  KOKKOS_FUNCTION void multiply_table(Team const& team, T* table, int size, bool is_first, int track, Level level,
-                                      std::int64_t start) const {
+  KOKKOS_FUNCTION void multiply_factors(Team const& team, T* table, int size, Level level, int first, int last,
+                                        std::uint32_t number) const {
     using Single = typename Rows::Single;
-    Track const& source = pass_.tracks[track];
-    fill_offsets(team, tables_.factor_offsets, size, track, level);
-    for (int entry = team.rank(); entry < size; entry += team.size()) {
-      Row const at{source.data, start + tables_.factor_offsets[entry], nullptr, source.type, source.conjugated};
-      auto const factor = Rows::template read<Single>(at, 0, 1);
-      table[entry] = (is_first ? factor : factor * Single::load(table + entry, 1))[0];
+    for (int track = first; track < last && team.rank() < size; ++track) {
+      Track const& source = pass_.tracks[track];
+      Row const line{source.data, tile_offset(track, number), tables_.factor_offsets, source.type, source.conjugated};
+      fill_offsets(team, tables_.factor_offsets, size, track, level);
+      for (int entry = team.rank(); entry < size; entry += team.size()) {
+        auto const factor = Rows::template read<Single>(line, entry, 1);
+        table[entry] = (track == first ? factor : factor * Single::load(table + entry, 1))[0];
+      }
     }
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void multiply_column_factors(Team const& team, std::uint32_t number) const {
+    multiply_factors(team, &tables_.column_factor[0], pass_.columns, column_level, pass_.stage_end,
+                     pass_.column_factors_end, number);
   }
 
   Pass const& pass_;

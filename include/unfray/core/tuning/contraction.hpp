@@ -39,8 +39,8 @@ struct ContractionTuning {
   /// A sum with few outputs is cut into about this many parts, whatever the thread count, so that its rounding repeats.
   static constexpr int sum_tasks = tuned(hardware, 256, 8192, 8);
 
-  /// A result this large would only push the inputs out of the cache.
-  static constexpr std::int64_t streaming_bytes = tuned<std::int64_t>(hardware, 12 << 20, INT64_MAX, INT64_MAX);
+  /// An array this large is not in the cache: it is fetched ahead, and written past it.
+  static constexpr std::int64_t streaming_bytes = tuned<std::int64_t>(hardware, 20 << 20, INT64_MAX, INT64_MAX);
 };
 
 }  // namespace unfray::detail
