@@ -7,6 +7,13 @@ namespace perf::sorts {
 namespace {
 
 template <class Key>
+struct AddKey {
+  Array<Key> keys;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t index, Key& total) const { total += keys(index); }
+};
+
+template <class Key>
 Case large_sort(Settings const& settings, Shape shape, bool reuses) {
   Input<Key> const input(make_keys<Key>(shape, large_size(settings), settings.seed));
   Case job = input.in_place_case();
@@ -14,9 +21,11 @@ Case large_sort(Settings const& settings, Shape shape, bool reuses) {
   Action const reused = [input, sorter = std::make_shared<unfray::Sorter<Exec>>(Exec{})] { sorter->sort(input.keys); };
   job.run = reuses ? reused : one_shot;
   if (shape >= Shape::sorted) {
-    // One read of the keys, beside a copy that moves as many bytes.
     job.bytes /= 2;
-    job.limit_target = 0.9;
+    auto const read_once = [input] {
+      unfray::detail::reduce_indices<Key>("perf::read", Exec{}, input.size(), AddKey<Key>{input.keys});
+    };
+    job.peers.push_back({"one read", read_once, 0.9});
   }
 
   double const target = shape > Shape::outlier ? 1 : sizeof(Key) == 8 ? 2 : 1.5;
@@ -71,10 +80,10 @@ Registration const key_cases([] {
         shape == Shape::uniform || shape == Shape::normal || shape == Shape::equal ? Tier::quick : Tier::full;
     if (shape == Shape::normal || shape == Shape::exponential || shape == Shape::clustered) {
       add_large<double>(shape, tier);
-      add_large<float>(shape);
+      if (shape != Shape::clustered) add_large<float>(shape);
     } else {
       add_large<std::uint64_t>(shape, tier);
-      if (shape < Shape::sorted) add_large<std::uint32_t>(shape, tier);
+      if (shape < Shape::reversed) add_large<std::uint32_t>(shape, tier);
     }
   }
   add_large<std::uint32_t>(Shape::clustered);

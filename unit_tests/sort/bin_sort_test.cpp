@@ -201,6 +201,10 @@ TEST(BinSort, BadArgumentsAreRefused) {
   for (std::array<int, 3> const cells : {std::array{2, 0, 2}, {-2, -2, 1}, {2048, 1024, 1024}}) {
     EXPECT_TRUE(fails_with([&] { Grid(cells.data(), corner.data(), corner.data()); }, {"unfray::BinOp3D", "max_bins"}));
   }
+  using Table = Kokkos::View<double**, support::Memory>;
+  unfray::BinOp3D<Table> const one_cell(std::array{1, 1, 1}.data(), corner.data(), corner.data());
+  EXPECT_TRUE(fails_with([&] { unfray::BinSort<Table, unfray::BinOp3D<Table>>(Exec{}, Table("xy", 4, 2), one_cell); },
+                         {"3 columns", "have 2"}));
   auto const keys = upload<double>({1, 2});
   Line<double> const line(1, 0, 1);
   EXPECT_TRUE(fails_with([&] { LineBins<double>(Exec{}, keys, 1, 3, line); }, {"within the 2 keys", "[1, 3)"}));

@@ -116,7 +116,7 @@ TEST(Sort, ARareKeyAmongFewDistinctOnesIsKept) {
 TEST(Sort, OneStepOutOfOrderIsNoticedWhereverItLies) {
   constexpr std::int64_t size = 2 * Tuning::min_chunk + 1;
   for (std::int64_t const place :
-       Integers{1, 4 * Tuning::batch + 1, Tuning::min_chunk, Tuning::min_chunk + 1, size - 1}) {
+       Integers{1, Tuning::survey_step + 1, Tuning::min_chunk, Tuning::min_chunk + 1, size - 1}) {
     auto keys = counting<std::int32_t>(size);
     std::swap(keys[std::min(place, size - 1) - 1], keys[std::min(place, size - 1)]);
     expect_all_calls_agree(keys, unfray::ascending);

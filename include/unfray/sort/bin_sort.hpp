@@ -4,6 +4,7 @@
 #include <climits>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 #include <unfray/core/concepts.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/lists/lists.hpp>
@@ -162,6 +163,9 @@ class BinSort {
     require_range(call, "keys", begin, end, keys.extent(0));
     if (end > INT_MAX || static_cast<std::uint64_t>(end) > std::numeric_limits<size_type>::max()) {
       detail::fail(call, {"the keys must end below 2^31, and within the size type, but they end at ", end});
+    }
+    if constexpr (std::is_same_v<BinSortOp, BinOp3D<KeyViewType>>) {
+      if (keys.extent(1) < 3) detail::fail(call, {"BinOp3D needs keys with 3 columns, but they have ", keys.extent(1)});
     }
     if (bins < 1) detail::fail(call, {"the operator must have at least one bin, but has ", bins});
     is_binned_ = false;

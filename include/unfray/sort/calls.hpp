@@ -55,6 +55,7 @@ void sort_numbers(Call const& call, bool descends, Lists const& lists, Census co
     call.workspace.orders.divide(call.name, call.exec,
                                  [&](Arena& arena) { order = take_indices(arena, range.size()); });
     permutation_buffer(call, range.size(), {Rows::of(values)...});
+    // Only positions within the range are ever used.
     job.home.values = order.from(-range.first);
     InPlaceSort<Call, ThisJob> in_place(call, job, census);
     for_each_index("unfray::sort::identity", call.exec, range.size(), WriteIdentity{order});

@@ -7,6 +7,7 @@
 #include <unfray/core/transfer.hpp>
 #include <unfray/lists/check.hpp>
 #include <unfray/lists/offsets.hpp>
+#include <unfray/sort/team_steps.hpp>
 #include <unfray/sort/workspace.hpp>
 
 // What a sort learns of its lists, and checks, before it writes anything.
@@ -123,7 +124,7 @@ struct MarkLists {
       if (length > Tuning::tile) ++long_lists;
       if (length > 0 && length <= Tuning::tile) marks.mark(lists.start(list), lists.stop(list), 0, 1);
     }
-    team.reduce(Kokkos::Sum<int>(long_lists));
+    long_lists = across<Sum>(team, long_lists);
     for (std::int64_t list = mine.first; long_lists > 0 && list < mine.last; ++list) {
       if (lists.length(list) > Tuning::tile) marks.mark(lists.start(list), lists.stop(list), team.rank(), team.size());
     }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <type_traits>
 #include <unfray/sort/records.hpp>
+#include <unfray/sort/team_steps.hpp>
 
 namespace unfray::detail::sorting {
 
@@ -93,13 +94,7 @@ struct Bounds {
 
   template <class Team>
   KOKKOS_FUNCTION Bounds joined(Team const& team) const {
-    if constexpr (Team::max_size == 1) {
-      return *this;
-    } else {
-      Kokkos::MinMaxScalar<Code> both{low, high};
-      team.reduce(Kokkos::MinMax<Code>(both));
-      return {both.min_val, both.max_val};
-    }
+    return {~across<Greatest>(team, ~low), across<Greatest>(team, high)};
   }
 };
 

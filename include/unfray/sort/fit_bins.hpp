@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/sort/bin_map.hpp>
-#include <unfray/sort/words_wide.hpp>
+#include <unfray/sort/team_steps.hpp>
 
 namespace unfray::detail::sorting {
 
@@ -88,8 +88,7 @@ class BinFitter {
           cells_[bin] * ((keys > Tuning::tile ? 1 : 0) + (cells_[bin] > 32 * size_ / Kokkos::max(bins, 256) ? 1 : 0) +
                          (cells_[bin] > size_ / 8 ? 2 : 0));
     }
-    team.reduce(Kokkos::Sum<int>(rounds));
-    return rounds;
+    return across<Sum>(team, rounds);
   }
 
   /// Sets the map's range to the sample's, and counts the samples before each cell.
@@ -115,7 +114,7 @@ class BinFitter {
     int fullest = 0;
     for (int group = team.rank(); group < 1 << (cell_bits - group_bits); group += team.size())
       fullest = Kokkos::max(fullest, samples_in(group, group_bits));
-    return team_max(team, fullest);
+    return across<Greatest>(team, fullest);
   }
 
   /// The pairs of samples that share a cell.
@@ -124,8 +123,7 @@ class BinFitter {
     int pairs = 0;
     for (int cell = team.rank(); cell < 1 << cell_bits; cell += team.size())
       pairs += samples_in(cell, 0) * samples_in(cell, 0);
-    team.reduce(Kokkos::Sum<int>(pairs));
-    return pairs;
+    return across<Sum>(team, pairs);
   }
 
   /// The median of a few samples, from all along the keys.
@@ -137,8 +135,7 @@ class BinFitter {
     for (int index = team.rank(); index < few; index += team.size()) {
       if (count_preceding(few_, 0, few, index) == few / 2) median = few_[index];
     }
-    team.reduce(Kokkos::Max<Code>(median));
-    return median;
+    return across<Greatest>(team, median);
   }
 
   template <class Team>

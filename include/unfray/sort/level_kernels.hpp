@@ -57,7 +57,7 @@ struct SurveyChunks : LevelJob<Job> {
     if (team.rank() == 0) this->surveys[team.tile()] = survey;
   }
 
-  static constexpr int step = 4 * Tuning::batch;
+  static constexpr int step = Tuning::survey_step;
 
   template <class Team>
   KOKKOS_FUNCTION int find_disorder(Team const& team, Column<typename Job::Bits> const keys, int size) const {
@@ -75,8 +75,7 @@ struct SurveyChunks : LevelJob<Job> {
     // A reversal would swap equal keys.
     bool const can_reverse = Job::stable ? falls == pairs : rises == 0;
     int disorder = (falls > 0 ? as_given : 0) | (can_reverse ? 0 : if_reversed);
-    team.reduce(Kokkos::BOr<int>(disorder));
-    return disorder;
+    return across<AnyBits>(team, disorder);
   }
 };
 
@@ -96,7 +95,7 @@ struct PlanSegments : LevelJob<Job> {
       bounds.include(survey.bounds.low);
       bounds.include(survey.bounds.high);
     }
-    team.reduce(Kokkos::BOr<int>(disorder));
+    disorder = across<AnyBits>(team, disorder);
     bounds = bounds.joined(team);
 
     Plan<Code> plan{disorder == either_way ? Action::bin : disorder == as_given ? Action::reverse : Action::none, {}};

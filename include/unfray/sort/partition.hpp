@@ -11,6 +11,8 @@
 // The steps by which a team bins a stretch of fewer than 2^31 records, a batch at a time.
 namespace unfray::detail::sorting {
 
+inline constexpr int read_ahead_bytes = 4096;
+
 template <class Team, class Bits, bool Stable>
 KOKKOS_FUNCTION Bounds<CodeFor<Bits>> find_bounds(Team const& team, Codec<Bits, Stable> const codec,
                                                   Column<Bits> const keys, int size) {
@@ -46,12 +48,12 @@ class SoloPartition {
           std::int64_t const position = cursors[bin]++;
           to.keys.store(position, source.keys.load(index));
           // There are too many streams for the processor to follow by itself.
-          prefetch<true>(to.keys.from(position).data, cache_line_bytes);
+          prefetch<true>(to.keys.from(position).data, cache_line_bytes / 2);
           if constexpr (Job::stable) move_value(position, index, values...);
         });
       };
       if constexpr (Job::stable) {
-        for (int index = 0; index < batch; index += 8) prefetch(source.values.address(index), 4096);
+        for (int index = 0; index < batch; index += 8) prefetch(source.values.address(index), read_ahead_bytes);
         to.values.with_known_width(team, move_batch, source.values);
       } else {
         move_batch();
@@ -64,7 +66,7 @@ class SoloPartition {
   KOKKOS_FORCEINLINE_FUNCTION static void move_value(std::int64_t position, int index, Values const& to,
                                                      Values const& from) {
     to.store(position, from.load(index));
-    prefetch<true>(to.address(position), cache_line_bytes);
+    prefetch<true>(to.address(position), cache_line_bytes / 2);
   }
 
   template <class Visit>
@@ -81,7 +83,7 @@ class SoloPartition {
   /// Each kind of map has a loop of its own, which the compiler can vectorise.
   [[gnu::noinline]] KOKKOS_FUNCTION int find_batch_places(Job const& job, Map const& map, Keys const keys, int left) {
     constexpr int bytes = Tuning::batch * sizeof(typename Job::Bits);
-    for (int ahead = 0; ahead < bytes; ahead += cache_line_bytes) prefetch(keys.data, 4096 + ahead);
+    for (int byte = 0; byte < bytes; byte += cache_line_bytes) prefetch(keys.data, read_ahead_bytes + byte);
     int const batch = Kokkos::min(left, +Tuning::batch);
     auto const codec = job.codec;
     Map const copy = map;

@@ -6,7 +6,8 @@
 #include <unfray/core/balance.hpp>
 #include <unfray/core/lanes.hpp>
 #include <unfray/core/launch.hpp>
-#include <unfray/sort/words_wide.hpp>
+#include <unfray/sort/codec.hpp>
+#include <unfray/sort/team_steps.hpp>
 
 // Short lists are sorted without a branch on any key: a lane takes a key and counts those that precede it.
 namespace unfray::detail::sorting {

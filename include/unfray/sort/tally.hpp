@@ -62,7 +62,7 @@ struct FindDistinctKeys : TallyJob<Job, Tuning> {
       for (int key = team.rank(); key < distinct; key += team.size()) {
         shared |= count_one(team, scratch.counts[Table::slot(this->tally->keys[key], multiplier)]);
       }
-      collides = team_max(team, shared) != 0;
+      collides = across<Greatest>(team, shared) != 0;
     }
     if (team.rank() != 0) return;
     this->tally->multiplier = multiplier;
@@ -82,7 +82,7 @@ struct FindDistinctKeys : TallyJob<Job, Tuning> {
     int falls = 0;
     for (int index = team.rank() + 1; index < sample; index += team.size())
       falls |= drawn[index] < drawn[index - 1] ? 1 : 0;
-    if (team_max(team, falls) == 0) return 0;
+    if (across<Greatest>(team, falls) == 0) return 0;
 
     scratch.words.sort(team, sample, bounds.joined(team), {});
     Code const* const codes = scratch.words.output();
@@ -95,7 +95,7 @@ struct FindDistinctKeys : TallyJob<Job, Tuning> {
     if (team.rank() == 0) scratch.counts[sample] = 0;
     scan_in_place(team, scratch.counts, sample + 1);
     int const distinct = scratch.counts[sample];
-    if (team_max(team, seen_once) != 0 || distinct > Table::max_distinct) return 0;
+    if (across<Greatest>(team, seen_once) != 0 || distinct > Table::max_distinct) return 0;
     for (int index = team.rank(); index < sample; index += team.size()) {
       if (!is_first(index)) continue;
       this->tally->keys[scratch.counts[index]] = this->job.codec.decode(codes[index]);
@@ -141,7 +141,7 @@ struct CountDistinctKeys : TallyJob<Job, Tuning> {
         strangers |= key ^ scratch.keys[slot];
         count_one(team, scratch.counts[slot]);
       }
-      if (team_max(team, strangers != 0 ? 1 : 0) != 0) return Kokkos::atomic_store(&table.distinct, 0);
+      if (across<Greatest>(team, strangers != 0 ? 1 : 0) != 0) return Kokkos::atomic_store(&table.distinct, 0);
     }
     team.barrier();
     for (int key = team.rank(); key < distinct; key += team.size()) {

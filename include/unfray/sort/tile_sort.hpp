@@ -119,7 +119,7 @@ class TileSort {
         faults |= code_at(index) < code_at(index - 1) ? 1 : 0;
       }
     }
-    return team_max(team, static_cast<int>(faults)) == 0;
+    return across<Greatest>(team, static_cast<int>(faults)) == 0;
   }
 
   template <class Team, class Items>

@@ -8,60 +8,6 @@
 
 namespace unfray::detail::sorting {
 
-/// Replaces each of `counts` by the sum of those before it, between two barriers.
-template <class Team, class Count>
-KOKKOS_FUNCTION void scan_in_place(Team const& team, Count* counts, int size) {
-  int const share = (size + team.size() - 1) / team.size();
-  int const first = Kokkos::min(team.rank() * share, size);
-  int const last = Kokkos::min(first + share, size);
-  team.barrier();
-  Count before = 0;
-  if constexpr (Team::max_size > 1) {
-    for (int index = first; index < last; ++index) before += counts[index];
-    before = team.scan(before).before;
-  }
-  for (int index = first; index < last; ++index) {
-    Count const count = counts[index];
-    counts[index] = before;
-    before += count;
-  }
-  team.barrier();
-}
-
-template <class Team, class Count>
-KOKKOS_FUNCTION void clear_counts(Team const& team, Count* counts, int size) {
-  team.barrier();
-  for (int index = team.rank(); index < size; index += team.size()) counts[index] = 0;
-  team.barrier();
-}
-
-/// Adds one to a counter that the team shares, and gives its former value.
-template <class Team>
-KOKKOS_FORCEINLINE_FUNCTION int count_one(Team const& /*team*/, int& counter) {
-  if constexpr (Team::max_size == 1) {
-    return counter++;
-  } else {
-    return Kokkos::atomic_fetch_add(&counter, 1);
-  }
-}
-
-template <class Team>
-KOKKOS_FUNCTION int team_max(Team const& team, int value) {
-  team.reduce(Kokkos::Max<int>(value));
-  return value;
-}
-
-/// How many of codes[first, last) go before codes[index] in a stable sort.
-template <class Code>
-KOKKOS_FORCEINLINE_FUNCTION int count_preceding(Code const* codes, int first, int last, int index) {
-  Code const code = codes[index];
-  int count = 0;
-  for (int other = first; other < last; ++other) {
-    count += static_cast<int>(codes[other] < code) | static_cast<int>((codes[other] == code) & (other < index));
-  }
-  return count;
-}
-
 /// A team sorts unsigned words in scratch. Atomics group the words by slot, in any order, and each word then counts
 /// those in its slot that precede it. A tile with a crowded slot goes through a sorting network instead.
 template <class Word, class Tuning>
@@ -83,7 +29,7 @@ class WideWordSort {
       output_[index] = input_[index];
       most = Kokkos::max(most, count_one(team, slots_[slot_of(input_[index])]));
     }
-    if (shift > 0 && team_max(team, most) >= Tuning::crowd) return sort_by_network(team, size);
+    if (shift > 0 && across<Greatest>(team, most) >= Tuning::crowd) return sort_by_network(team, size);
 
     scan_in_place(team, slots_, slot_count);
     for (int index = team.rank(); index < size; index += team.size()) {

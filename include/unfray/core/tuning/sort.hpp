@@ -31,6 +31,9 @@ struct SortTuning {
   /// Keys that a team bins at a time.
   static constexpr int batch = tuned(hardware, 64, 2048, 256);
 
+  /// Keys that a team reads before it asks again whether they can still be in order.
+  static constexpr int survey_step = tuned(hardware, 256, 4096, 256);
+
   /// Bins are fitted to at most this many keys, which are counted in 2^cell_bits cells.
   static constexpr int sample = tuned(hardware, 16384, 4096, 256);
   static constexpr int cell_bits = tuned(hardware, 12, 11, 6);
