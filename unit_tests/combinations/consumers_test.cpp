@@ -341,6 +341,49 @@ TEST(PerSlot, GivesEachSlotElementsOfItsOwnTypeAndSize) {
               plain_best(tuples, tuples.heads, tuples.head_count, totals_of(tuples, values), 1));
 }
 
+using Matrix = Kokkos::View<float* [2], support::Memory>;
+
+struct RowOf {
+  Matrix matrix;
+
+  KOKKOS_FUNCTION auto operator()(std::int64_t row) const { return Kokkos::subview(matrix, row, Kokkos::ALL); }
+};
+
+struct Dot {
+  template <class Row>
+  KOKKOS_FUNCTION float operator()(Row const& a, Row const& b) const {
+    return a(0) * b(0) + a(1) * b(1);
+  }
+};
+
+TEST(Elements, MayBeSubviewsAndAreThenReleased) {
+  Matrix const matrix("matrix", 5);
+  std::vector<float> const threes(10, 3);
+  unfray::detail::copy_from_host<support::Memory>(Exec{}, matrix.data(), threes.data(), 10);
+  auto const sums = unfray::sum(Exec{}, unfray::combinations<2>(Exec{}, lists_of({0, 3, 3, 5})), RowOf{matrix}, Dot{});
+  EXPECT_EQ(download(sums), (std::vector<float>{54, 0, 18}));
+  EXPECT_EQ(matrix.use_count(), 1);
+}
+
+TEST(Consumers, TakeWideTuples) {
+  std::mt19937 random(13);
+  HostLists const host = back_to_back({8, 7, 12, 9, 8, 0});
+  Tuples const tuples = tuples_of(Kind::combinations, host, 8);
+  auto const values = small_values(host.reach(), random);
+  expect_best(unfray::argmin(Exec{}, unfray::combinations<8>(Exec{}, host.adjacent()), upload(values), Total{}),
+              best_of_lists(tuples, totals_of(tuples, values)));
+}
+
+TEST(Consumers, TakeListsOfOneLength) {
+  std::mt19937 random(14);
+  HostLists const host =
+      back_to_back(Integers(support::hardware == unfray::detail::Hardware::emulated_gpu ? 200 : 5000, 6));
+  Tuples const tuples = tuples_of(Kind::combinations, host, 2);
+  auto const values = small_values(host.reach(), random);
+  expect_best(unfray::argmin(Exec{}, unfray::combinations<2>(Exec{}, host.adjacent()), upload(values), Total{}),
+              best_of_lists(tuples, totals_of(tuples, values)));
+}
+
 struct Quotient {
   Array<int> calls;
 

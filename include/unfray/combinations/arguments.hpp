@@ -165,7 +165,7 @@ concept SlotElementsFor = detail::tuples::SlotTraits<T>::template fits<Exec, det
 
 /// Takes one element a slot, with or without a Context before them.
 template <class F, class Groups, class Elements>
-concept TupleFunction = requires { typename detail::tuples::ResultOf<F, Groups, Elements>; };
+concept TupleFunction = std::is_object_v<F> && requires { typename detail::tuples::ResultOf<F, Groups, Elements>; };
 
 template <class F, class Groups, class Elements>
 concept TuplePredicate =

@@ -45,13 +45,17 @@ struct Columns<T, Size, true> {
   /// Whole items are gathered first, since vector shuffles then split them faster than a store for each word could.
   template <int MaxCount, class Make>
   UNFRAY_LANE_FUNCTION void fill(Lane first, Lane count, Make const& make) {
-    Word rows[MaxCount * word_count];
-    for_each_lane_in_turn(0, count, [&](Lane lane) {
-      T const value = make(lane);
-      memcpy(&rows[lane * word_count], &value, sizeof(T));
-    });
-    for_each_lane<MaxCount>(count,
-                            [&](Lane lane) { split(first + lane, &rows[lane * word_count], Upto<word_count>{}); });
+    if constexpr (MaxCount == 1) {
+      set(first, make(0));
+    } else {
+      Word rows[MaxCount * word_count];
+      for_each_lane_in_turn(0, count, [&](Lane lane) {
+        T const value = make(lane);
+        memcpy(&rows[lane * word_count], &value, sizeof(T));
+      });
+      for_each_lane<MaxCount>(count,
+                              [&](Lane lane) { split(first + lane, &rows[lane * word_count], Upto<word_count>{}); });
+    }
   }
 
  private:

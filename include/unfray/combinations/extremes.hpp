@@ -38,23 +38,35 @@ namespace detail::tuples {
 
 enum class Seek { least, greatest };
 
+/// The ticket is -1 until there is a candidate. It is held in halves, since SSE2 cannot compare 64-bit lanes.
 template <class Score>
 struct Candidate {
   Score score;
-  std::int64_t ticket;  // -1 until there is one
+  std::int32_t high;
+  std::uint32_t low;
+
+  UNFRAY_LANE_FUNCTION std::int64_t ticket() const { return std::int64_t{high} << 32 | low; }
+
+  UNFRAY_LANE_FUNCTION void take_if(bool wins, Candidate const& other) {
+    score = wins ? other.score : score;
+    high = wins ? other.high : high;
+    low = wins ? other.low : low;
+  }
 };
 
-/// A score may be narrower than a word, so here the members have a column each.
+/// A score may be narrower or wider than a word, so here the members have a column each.
 template <class Score, int Size>
 struct Columns<Candidate<Score>, Size, true> {
   Columns<Score, Size> scores;
-  Columns<std::int64_t, Size> tickets;
+  std::int32_t highs[Size];
+  std::uint32_t lows[Size];
 
-  UNFRAY_LANE_FUNCTION Candidate<Score> get(Lane index) const { return {scores.get(index), tickets.get(index)}; }
+  UNFRAY_LANE_FUNCTION Candidate<Score> get(Lane index) const { return {scores.get(index), highs[index], lows[index]}; }
 
   UNFRAY_LANE_FUNCTION void set(Lane index, Candidate<Score> const& value) {
     scores.set(index, value.score);
-    tickets.set(index, value.ticket);
+    highs[index] = value.high;
+    lows[index] = value.low;
   }
 };
 
@@ -70,7 +82,7 @@ struct KeepBest : RuleDefaults {
 
   Out out;
 
-  KOKKOS_FUNCTION static State identity() { return {Score{}, -1}; }
+  KOKKOS_FUNCTION static State identity() { return {Score{}, -1, UINT32_MAX}; }
 
   UNFRAY_LANE_FUNCTION static bool beats(Score const& score, Score const& other) {
     return seek == Seek::least ? score < other : other < score;
@@ -80,27 +92,24 @@ struct KeepBest : RuleDefaults {
   UNFRAY_LANE_FUNCTION static void absorb(State& state, Score const& score, std::int64_t ticket, bool counts = true) {
     bool const is_number = score == score;  // NOLINT(misc-redundant-expression)
     bool const is_better = beats(score, state.score);
-    bool const wins = counts & (is_better | (is_number & (state.ticket < 0)));
-    state.score = wins ? score : state.score;
-    state.ticket = wins ? ticket : state.ticket;
+    bool const wins = counts & (is_better | (is_number & (state.high < 0)));
+    state.take_if(wins, {score, static_cast<std::int32_t>(ticket >> 32), static_cast<std::uint32_t>(ticket)});
   }
 
   UNFRAY_LANE_FUNCTION static void join(State& state, State const& other) {
     bool const is_better = beats(other.score, state.score);
     bool const is_worse = beats(state.score, other.score);
-    bool const wins =
-        (other.ticket >= 0) & (is_better | (state.ticket < 0) | (!is_worse & (other.ticket < state.ticket)));
-    state.score = wins ? other.score : state.score;
-    state.ticket = wins ? other.ticket : state.ticket;
+    bool const is_earlier = other.ticket() < state.ticket();
+    state.take_if((other.high >= 0) & (is_better | (state.high < 0) | (!is_worse & is_earlier)), other);
   }
 
   template <class Finder>
   UNFRAY_LANE_FUNCTION void finish(std::int64_t answer, State const state,
                                    [[maybe_unused]] Finder const& finder) const {
-    out.found(answer) = state.ticket >= 0;
+    out.found(answer) = state.high >= 0;
     out.values(answer) = state.score;
     if constexpr (has_places<Out>) {
-      store_place(out, answer, finder(state.ticket), state.ticket >> 63);
+      store_place(out, answer, finder(state.ticket()), state.high >> 31);
     }
   }
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 #include <unfray/combinations/arguments.hpp>
 #include <unfray/combinations/columns.hpp>
 #include <unfray/combinations/tiling.hpp>
@@ -98,9 +99,15 @@ struct StageOf;
 template <class AllElements, int... Store>
 struct StageOf<AllElements, std::integer_sequence<int, Store...>> {
   static constexpr int bytes = (0 + ... + static_cast<int>(sizeof(ElementIn<Store, AllElements>)));
+  static constexpr bool are_plain = (std::is_trivially_destructible_v<ElementIn<Store, AllElements>> && ...);
   static constexpr bool are_views = (AnyView<ElementsIn<Store, AllElements>> && ...);
   template <int Size>
   using type = Bundle<Columns<ElementIn<Store, AllElements>, Size>...>;
+};
+
+struct NoStage {
+  template <int Size>
+  using type = char;
 };
 
 /// All that the kernels of a walk know, and the sizes that follow from its types.
@@ -117,20 +124,21 @@ struct Job {
 
   /// Slots that draw the same elements from the same list share one store in the stage.
   static constexpr int stores = sources == 1 && AllElements::count == 1 ? 1 : n;
-  static constexpr int element_bytes = StageOf<AllElements, Upto<stores>>::bytes;
-  static constexpr int state_bytes = sizeof(State);
+  using Staged = StageOf<AllElements, Upto<stores>>;
 
-  static constexpr int team_size =
-      std::clamp(static_cast<int>(std::bit_floor(unsigned{Tuning::answer_bytes} / state_bytes)), 1, Tuning::team_size);
+  /// Each list of a tile has a state, a key for each source and a place in the order. Threads borrow those states.
+  static constexpr int list_bytes = sizeof(State) + 2 * sources + 2;
+  static constexpr int lists_per_tile = std::clamp(Tuning::list_scratch_bytes / list_bytes, 1, Tuning::lists_per_tile);
+  static constexpr int team_size = std::min<int>(std::bit_floor(unsigned{lists_per_tile}), Tuning::team_size);
+
   /// Views cost nothing to read again, so they can do without the stage and its order.
-  static constexpr bool in_order =
-      Consumer::prefers_order && Tuning::team_size == 1 && StageOf<AllElements, Upto<stores>>::are_views;
-  static constexpr int lanes = !in_order && std::max(element_bytes, state_bytes) <= 512 ? Tuning::lanes : 1;
+  static constexpr bool in_order = Consumer::prefers_order && Tuning::team_size == 1 && Staged::are_views;
+  /// Nothing destroys what is staged, so an element that owns something, such as a subview, is fetched for each tuple.
+  static constexpr bool can_stage = !in_order && Staged::are_plain && Staged::bytes * team_size <= Tuning::stage_bytes;
+  static constexpr int capacity = can_stage ? Tuning::stage_bytes / Staged::bytes : 0;
+  static constexpr bool is_small = Staged::bytes + sizeof(State) <= Tuning::max_lane_bytes;
+  static constexpr int lanes = can_stage && is_small ? Tuning::lanes : 1;
   static constexpr int team_lanes = team_size * lanes;
-  /// Each source has a key for each list.
-  static constexpr int lists_per_tile =
-      std::clamp(Tuning::answer_bytes / std::max(state_bytes, 4 * sources), team_size, Tuning::lists_per_tile);
-  static constexpr int capacity = std::max(Tuning::stage_bytes / element_bytes, 1);
 
   /// A lane names a tuple by its indices, packed into one number.
   static constexpr int index_bits = std::min(8, 62 / n);
@@ -140,7 +148,7 @@ struct Job {
 
   template <int Slot>
   using Element = ElementIn<Slot, AllElements>;
-  using Stage = typename StageOf<AllElements, Upto<stores>>::template type<capacity>;
+  using Stage = typename std::conditional_t<can_stage, Staged, NoStage>::template type<capacity>;
   using States = Columns<State, lanes>;
 
   Set set;

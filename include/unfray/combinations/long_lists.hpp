@@ -31,7 +31,7 @@ struct LongList {
 };
 
 /// Neighbouring tuples of one run. Only the last slot differs between lanes, so the others are held by value.
-/// Last is that slot's store, or its element if there is one lane.
+/// Last is that slot's store, or its element if nothing is staged.
 template <class Job, class Held, class Last>
 struct AlongRun {
   static constexpr int n = Job::n;
@@ -61,7 +61,7 @@ struct AlongRun {
   UNFRAY_LANE_FUNCTION auto element(Constant<Slot> /*slot*/, [[maybe_unused]] Lane lane) const {
     if constexpr (Slot < n - 1) {
       return item<Slot>(held);
-    } else if constexpr (max_size == 1) {
+    } else if constexpr (!Job::can_stage) {
       return last;
     } else {
       return last.get(staged_at + lane);
@@ -78,8 +78,8 @@ class LongListWalker {
   /// Walks those of a list's tuples that lie in the tile, of which there is at least one.
   UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void walk(std::int64_t list) const {
     auto const& set = job_.set;
-    LongList<Job> source{list, set.origin(list), set.starts(list), set.lengths(list), true};
-    stage(source);
+    LongList<Job> source{list, set.origin(list), set.starts(list), set.lengths(list), Job::can_stage};
+    if constexpr (Job::can_stage) stage(source);
     Range const whole{0, set.origin(list + 1) - source.origin};
     Range heads{0, 1};
     if constexpr (Job::by_head) {
@@ -128,17 +128,14 @@ class LongListWalker {
     return job_.set.pattern.unrank(source.lengths, rank)[0];
   }
 
-  /// Copies `count` elements, from a position in the content, to the start of a slot's store.
+  /// Copies an element for each of `lanes` lanes, from a position in the content to a place in a slot's store.
   template <int Slot>
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void stage_elements(std::int64_t list,
-                                                                                      std::int64_t position,
-                                                                                      int count) const {
-    for (int first = team_.rank(); first < count; first += team_.size() * Job::lanes) {
-      Job::template store<Slot>(scratch_.stage)
-          .template fill<Job::lanes>(first, Kokkos::min(count - first, int{Job::lanes}), [&](Lane lane) {
-            return job_.template fetch<Slot>(list, position + first + lane);
-          });
-    }
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void stage_lanes(std::int64_t list,
+                                                                                   std::int64_t position, int place,
+                                                                                   int lanes) const {
+    Job::template store<Slot>(scratch_.stage).template fill<Job::lanes>(place, lanes, [&](Lane lane) {
+      return job_.template fetch<Slot>(list, position + lane);
+    });
   }
 
   KOKKOS_FUNCTION void stage(LongList<Job>& source) const {
@@ -147,8 +144,11 @@ class LongListWalker {
     if (!source.is_staged) return;
     for_each_constant(Upto<Job::stores>{}, [&](auto store) {
       constexpr int number = Job::Set::source_of(decltype(store)::value);
-      stage_elements<decltype(store)::value>(source.list, source.starts[number],
-                                             static_cast<int>(source.lengths[number]));
+      auto const length = static_cast<int>(source.lengths[number]);
+      for (int first = team_.rank(); first < length; first += team_.size() * Job::lanes) {
+        stage_lanes<decltype(store)::value>(source.list, source.starts[number] + first, first,
+                                            Kokkos::min(length - first, int{Job::lanes}));
+      }
     });
     team_.barrier();
   }
@@ -200,7 +200,9 @@ class LongListWalker {
 
   template <int Slot>
   UNFRAY_LANE_FUNCTION auto element(LongList<Job> const& source, std::int64_t index) const {
-    if (source.is_staged) return Job::template store<Slot>(scratch_.stage).get(static_cast<int>(index));
+    if constexpr (Job::can_stage) {
+      if (source.is_staged) return Job::template store<Slot>(scratch_.stage).get(static_cast<int>(index));
+    }
     return job_.template fetch<Slot>(source.list, source.starts[Job::Set::source_of(Slot)] + index);
   }
 
@@ -215,17 +217,17 @@ class LongListWalker {
                                      typename Job::States& states) const {
     auto const held = hold(source, tuple, Upto<last>{});
     for (std::int64_t rank = ranks.first; rank < ranks.last; rank += Job::lanes, tuple[last] += Job::lanes) {
-      if constexpr (Job::lanes == 1) {
+      if constexpr (!Job::can_stage) {
         auto const own = element<last>(source, tuple[last]);
         job_.consumer.visit(AlongRun<Job, decltype(held), decltype(own)>{source, held, own, tuple, rank, 0, 1}, states);
       } else {
         auto const lanes = static_cast<int>(Kokkos::min<std::int64_t>(ranks.last - rank, Job::lanes));
+        int const staged_at = source.is_staged ? static_cast<int>(tuple[last]) : team_.rank() * Job::lanes;
         if (!source.is_staged) {
-          stage_elements<(Job::stores == 1 ? 0 : last)>(source.list, source.starts[Job::sources - 1] + tuple[last],
-                                                        lanes);
+          stage_lanes<(Job::stores == 1 ? 0 : last)>(source.list, source.starts[Job::sources - 1] + tuple[last],
+                                                     staged_at, lanes);
         }
         auto const& store = Job::template store<last>(scratch_.stage);
-        int const staged_at = source.is_staged ? static_cast<int>(tuple[last]) : 0;
         using Block = AlongRun<Job, decltype(held), std::remove_cvref_t<decltype(store)>>;
         job_.consumer.visit(Block{source, held, store, tuple, rank, staged_at, lanes}, states);
       }

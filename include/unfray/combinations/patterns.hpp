@@ -45,6 +45,16 @@ struct Slots {
   KOKKOS_FUNCTION Index const& operator[](int slot) const { return items[slot]; }
 };
 
+/// Its destructor makes a compiler return it in memory. On a GPU a plain one would pass through registers, and spill.
+template <class Index>
+struct Slots<Index, max_n> {
+  Index items[max_n];
+
+  KOKKOS_FUNCTION ~Slots() {}  // NOLINT(performance-trivially-destructible)
+  KOKKOS_FUNCTION Index& operator[](int slot) { return items[slot]; }
+  KOKKOS_FUNCTION Index const& operator[](int slot) const { return items[slot]; }
+};
+
 template <class Pattern, class Index = std::int64_t>
 using Tuple = Slots<Index, Pattern::capacity>;
 

@@ -6,6 +6,7 @@
 #include <unfray/combinations/fold.hpp>
 #include <unfray/core/allocation.hpp>
 #include <unfray/core/launch.hpp>
+#include <unfray/lists/filter.hpp>
 #include <unfray/lists/lists.hpp>
 
 namespace unfray {
@@ -93,16 +94,6 @@ struct KeepPassing : ConsumerDefaults {
   }
 };
 
-template <class Offsets>
-struct CountsToOffsets {
-  Offsets offsets;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t entry, std::int64_t& total, bool is_final) const {
-    if (entry > 0) total += offsets(entry);
-    if (is_final) offsets(entry) = total;
-  }
-};
-
 template <class Table, class Exec>
 void reserve_rows(std::string_view call, char const* label, Exec const& exec, Table& table, std::int64_t rows, int n) {
   if (static_cast<std::int64_t>(table.extent(0)) >= rows && table.extent_int(1) == n) return;
@@ -125,7 +116,7 @@ void select_tuples(char const* call, Exec const& exec, Selection<Space>& out, Pl
   walk.consumer().out.offsets = buffers.offsets;
   walk.run("unfray::combinations::count_selected");
   auto const total = scan_indices<std::int64_t>("unfray::combinations::selected_offsets", exec, plan.list_count() + 1,
-                                                CountsToOffsets<Array<std::int64_t, Exec>>{buffers.offsets});
+                                                ScanTileCounts<Array<std::int64_t, Exec>>{buffers.offsets});
   reserve_rows(call, "unfray::combinations::indices", exec, buffers.indices, total, plan.n());
   reserve_rows(call, "unfray::combinations::positions", exec, buffers.positions, total, plan.n());
   walk.consumer().out = buffers;

@@ -54,19 +54,20 @@ class Tiling {
   template <class Set>
   KOKKOS_FUNCTION Cut cut(Set const& set, std::int64_t cost, std::int64_t guess) const {
     auto const cost_before = [&](std::int64_t list) { return set.tuples_before(list) + list * list_cost_; };
+    std::int64_t const lists = set.list_count;
     for (int refinement = 0; refinement < 2; ++refinement) {
       guess += static_cast<std::int64_t>(static_cast<double>(cost - cost_before(guess)) * lists_per_cost_);
-      guess = Kokkos::clamp<std::int64_t>(guess, 0, set.list_count);
+      guess = guess < 0 ? 0 : guess < lists ? guess : lists;
     }
     Range around{guess, guess + 1};
     for (std::int64_t step = 4; cost_before(around.first) > cost; step *= 4) {
       around = {Kokkos::max<std::int64_t>(around.first - step, 0), around.first};
     }
-    for (std::int64_t step = 4; around.last <= set.list_count && cost_before(around.last) <= cost; step *= 4) {
-      around = {around.last, Kokkos::min(around.last + step, set.list_count + 1)};
+    for (std::int64_t step = 4; around.last <= lists && cost_before(around.last) <= cost; step *= 4) {
+      around = {around.last, Kokkos::min(around.last + step, lists + 1)};
     }
     std::int64_t const list = find_segment(cost_before, around, cost);
-    if (list == set.list_count || cost_before(list) == cost) return {list, set.tuples_before(list)};
+    if (list == lists || cost_before(list) == cost) return {list, set.tuples_before(list)};
     return {list + 1, Kokkos::min(cost - list * list_cost_, set.tuples_before(list + 1))};
   }
 

@@ -72,7 +72,9 @@ void store_each(std::string_view call, Exec const& exec, Out const& out, Plan co
 
 /// Gives a value that a View can hold.
 template <class F, class Groups, class Elements>
-concept TupleValue = TupleFunction<F, Groups, Elements> && std::copyable<detail::tuples::ResultOf<F, Groups, Elements>>;
+concept TupleValue =
+    TupleFunction<F, Groups, Elements> && std::copyable<detail::tuples::ResultOf<F, Groups, Elements>> &&
+    std::is_trivially_destructible_v<detail::tuples::ResultOf<F, Groups, Elements>>;
 
 /// Calls `f` once for each tuple, in no promised order and from many threads.
 template <ExecutionSpace Exec, FixedTuplesFor<Exec> Plan, SlotElementsFor<Exec, Plan> Elements,

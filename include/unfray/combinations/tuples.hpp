@@ -72,7 +72,7 @@ class Tuples {
   detail::tuples::Workspace<Exec>& workspace() const { return *workspace_; }
 
  private:
-  void plan(char const* call, Exec const& exec, Sources const&... lists) {
+  [[gnu::noinline]] void plan(char const* call, Exec const& exec, Sources const&... lists) {
     detail::Region const region(call);
     bool const is_input = ((lists.bounds().overlaps(set_.offsets)) || ...);
     if (workspace_.use_count() != 1 || is_input) {

@@ -51,11 +51,13 @@ struct WalkTile {
     }
 
     int const long_end = skip_lonely(scratch, scratch.grouping.long_end());
-    ShortListWalker<Job, Scratch> const short_lists(job, scratch, tile.lists.first, team.rank());
-    for (int place = long_end + team.rank(); place < scratch.grouping.short_end();) {
-      int const size = batch_size(scratch, place);
-      short_lists.walk(place, size);
-      place += size * team.size();
+    if constexpr (Job::max_short_length > 0) {
+      ShortListWalker<Job, Scratch> const short_lists(job, scratch, tile.lists.first, team.rank());
+      for (int place = long_end + team.rank(); place < scratch.grouping.short_end();) {
+        int const size = batch_size(scratch, place);
+        short_lists.walk(place, size);
+        place += size * team.size();
+      }
     }
     team.barrier();
     if constexpr (Consumer::has_answers && !Job::by_head) {
@@ -170,9 +172,16 @@ struct WalkTile {
 /// Finishes the group that a tile left unfinished, and tells each later part of it what came before.
 template <class Job>
 struct JoinTiles {
+  static constexpr int tiles_per_team = 128;
   Job job;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team) const {
+    Range const tiles = tile_range(team.tile(), tiles_per_team, job.tiling.tiles());
+    for (std::int64_t tile = tiles.first + team.rank(); tile < tiles.last; tile += team.size()) join_from(tile);
+  }
+
+  KOKKOS_FUNCTION void join_from(std::int64_t tile) const {
     auto const& first = job.shared[tile].unfinished;
     if (first.answer < 0) return;
     typename Job::State state = first.state;
@@ -186,11 +195,13 @@ struct JoinTiles {
 };
 
 template <class Tuning>
-std::int64_t tuples_per_tile(std::int64_t lists, std::int64_t tuples, std::int64_t teams) {
+std::int64_t tuples_per_tile(std::int64_t lists, std::int64_t tuples, std::int64_t unsliced_tuples,
+                             std::int64_t teams) {
   std::int64_t const balanced =
       std::clamp(tuples / (teams * Tuning::tiles_per_team), Tuning::min_tuples_per_tile, Tuning::max_tuples_per_tile);
   // Beyond what a tile's lists hold on average, more tuples would only let a stray long list unbalance it.
-  std::int64_t const average = std::min(tuples / std::max<std::int64_t>(lists, 1) + 1, Tuning::max_tuples_per_tile);
+  std::int64_t const average =
+      std::min(divide_up(unsliced_tuples, std::max<std::int64_t>(lists, 1)), Tuning::max_tuples_per_tile);
   std::int64_t const useful = std::max(8 * average * Tuning::lists_per_tile, Tuning::min_tuples_per_tile);
   return std::max(std::min(balanced, useful), tuples / (Tuning::max_tiles + lists / 32));
 }
@@ -220,7 +231,8 @@ class Walk {
     visit_tuples(label);
     if constexpr (Consumer::has_answers) {
       if (tiles_.job.shared == nullptr) return;
-      for_each_index("unfray::combinations::join_tiles", exec_, tiles_.job.tiling.tiles(), JoinTiles<Work>{tiles_.job});
+      std::int64_t const teams = divide_up(tiles_.job.tiling.tiles(), JoinTiles<Work>::tiles_per_team);
+      for_each_tile<Tuning::team_size>("unfray::combinations::join_tiles", exec_, teams, JoinTiles<Work>{tiles_.job});
     }
   }
 
@@ -242,7 +254,7 @@ class Walk {
         Tuning::elements_per_tile / mean_length(plan),
         std::min((Work::sources == 1 ? 4 : 16) * Work::team_lanes, Work::lists_per_tile), Work::lists_per_tile);
     return {call, plan.list_count(), plan.size(), lists,
-            tuples_per_tile<Tuning>(plan.list_count(), plan.size(), teams)};
+            tuples_per_tile<Tuning>(plan.list_count(), plan.size(), plan.survey().tuples.value(), teams)};
   }
 
   Exec const& exec_;

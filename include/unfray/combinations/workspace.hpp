@@ -18,7 +18,7 @@ class Workspace {
   class Loan {
    public:
     Loan() = default;
-    Loan(std::unique_lock<std::mutex> lock, char* data) : lock_(std::move(lock)), data_(data) {}
+    Loan(std::unique_lock<std::mutex> lock, std::int64_t* data) : lock_(std::move(lock)), data_(data) {}
 
     template <class T>
     T* as() const {
@@ -27,14 +27,14 @@ class Workspace {
 
    private:
     std::unique_lock<std::mutex> lock_;
-    char* data_ = nullptr;
+    std::int64_t* data_ = nullptr;
   };
 
   Loan lend(std::string_view call, Exec const& exec, std::int64_t bytes) {
     Buffer& buffer = buffer_of(exec);
     std::unique_lock lock(buffer.mutex);
-    reserve(call, "unfray::combinations::partial_answers", exec, buffer.bytes, bytes);
-    return {std::move(lock), buffer.bytes.data()};
+    reserve(call, "unfray::combinations::partial_answers", exec, buffer.words, divide_up(bytes, sizeof(std::int64_t)));
+    return {std::move(lock), buffer.words.data()};
   }
 
  private:
@@ -43,7 +43,7 @@ class Workspace {
 
     Exec exec;
     std::mutex mutex;
-    Array<char, Exec> bytes;
+    Array<std::int64_t, Exec> words;
   };
 
   Buffer& buffer_of(Exec const& exec) {

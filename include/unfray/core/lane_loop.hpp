@@ -6,8 +6,7 @@
 // Hints that let a compiler turn a loop over lanes into vector code. Each may be empty and leave the meaning as it is.
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
-// Slots are unrolled so that a tuple stays in registers.
-#define UNFRAY_UNROLL_SLOTS _Pragma("unroll")
+#define UNFRAY_UNROLL_SLOTS
 #define UNFRAY_INDEPENDENT_LANES
 #define UNFRAY_INLINE_CALLEES
 #define UNFRAY_OUT_OF_LINE_ON_CPU
@@ -17,6 +16,7 @@
 #define UNFRAY_INLINE_CALLEES
 #define UNFRAY_OUT_OF_LINE_ON_CPU __attribute__((noinline))
 #else
+// Other compilers unroll a short loop over slots unasked, which keeps a tuple in registers.
 #define UNFRAY_UNROLL_SLOTS _Pragma("GCC unroll 6")
 #define UNFRAY_INDEPENDENT_LANES _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
 #define UNFRAY_INLINE_CALLEES __attribute__((flatten))

@@ -11,6 +11,8 @@ struct CombinationsTuning {
   static constexpr int resident_teams = tuned(hardware, 0, 4, 0);
   /// The lists, or the neighbouring tuples of one list, that a thread evaluates side by side.
   static constexpr int lanes = tuned(hardware, 64, 1, 1);
+  /// With more bytes of elements and state than this, a thread has one lane.
+  static constexpr int max_lane_bytes = 512;
   /// Scratch for staged elements.
   static constexpr int stage_bytes = tuned(hardware, 176 << 10, 32 << 10, 8 << 10);
   /// No longer list is given to a single lane.
@@ -28,7 +30,7 @@ struct CombinationsTuning {
 
   /// A tile holds at most this many lists, and fewer if their answers need more than this much scratch.
   static constexpr int lists_per_tile = tuned(hardware, 2048, 512, 64);
-  static constexpr int answer_bytes = tuned(hardware, 32 << 10, 8 << 10, 2 << 10);
+  static constexpr int list_scratch_bytes = tuned(hardware, 48 << 10, 9 << 10, 2 << 10);
   static constexpr std::int64_t min_tuples_per_tile = tuned(hardware, 1 << 14, 1 << 13, 1 << 8);
   static constexpr std::int64_t max_tuples_per_tile = tuned(hardware, 1 << 22, 1 << 16, 1 << 11);
   /// Tiles grow past that size rather than exceed this number, plus some for each list, so memory stays bounded.
