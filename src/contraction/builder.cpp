@@ -61,8 +61,10 @@ void Builder::multiply(Factors factors, Factor const& out, Update update) {
 /// For a product of more factors than one pass can read: multiplies the smallest into the one that grows least by it.
 void Builder::merge_smallest(Factors& factors) {
   auto const take_least = [&](auto const& cost) {
-    std::swap(factors.back(), *std::min_element(factors.begin(), factors.end(),
-                                                [&](Factor const& a, Factor const& b) { return cost(a) < cost(b); }));
+    constexpr std::ptrdiff_t most_compared = 256;
+    std::swap(factors.back(),
+              *std::min_element(factors.end() - std::min(most_compared, std::ssize(factors)), factors.end(),
+                                [&](Factor const& a, Factor const& b) { return cost(a) < cost(b); }));
     Factor const least = factors.back();
     factors.pop_back();
     return least;

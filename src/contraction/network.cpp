@@ -57,6 +57,11 @@ SmallVector<Index const*> label_legs(std::string_view call, Operands const& oper
 
 }  // namespace
 
+void append_operand(Operands& operands, Operand const& operand) {
+  if (operands.empty()) operands.reserve(3);
+  operands.push_back(operand);
+}
+
 Network index_network(std::string_view call, Operands const& operands, Indices& free) {
   Network network;
   SmallVector<Index const*> const indices = label_legs(call, operands, network);

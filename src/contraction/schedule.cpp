@@ -20,11 +20,22 @@ std::vector<Bundle> bundle_up(Factors const& factors, Extents const& extents) {
   for (Factor const& factor : factors) by_size.emplace_back(-size_of(factor.loops, extents), by_size.size());
   std::sort(by_size.begin(), by_size.end());
   std::vector<Bundle> bundles;
+  std::vector<Loops> hosts(extents.size());  // by loop
   for (auto const& [size, number] : by_size) {
     Factor const& factor = factors[number];
-    auto const host = std::find_if(bundles.rbegin(), bundles.rend(),
-                                   [&](Bundle const& bundle) { return is_within(factor.loops, bundle.host().loops); });
-    (host == bundles.rend() ? bundles.emplace_back() : *host).factors.push_back(factor);
+    int host = static_cast<int>(bundles.size()) - 1;
+    if (!factor.loops.empty()) {
+      host = -1;
+      for (int const candidate : hosts[factor.loops[0]]) {
+        if (is_within(factor.loops, bundles[candidate].host().loops)) host = candidate;
+      }
+    }
+    if (host < 0) {
+      host = static_cast<int>(bundles.size());
+      bundles.emplace_back();
+      for (int const loop : factor.loops) hosts[loop].push_back(host);
+    }
+    bundles[host].factors.push_back(factor);
   }
   return bundles;
 }

@@ -49,6 +49,14 @@ bool is_empty(Legs const& legs) {
 
 }  // namespace
 
+Shape::Shape() = default;
+Shape::Shape(Indices all_indices, Layout const& their_layout) : indices(std::move(all_indices)), layout(their_layout) {}
+Shape::Shape(Shape const& other) = default;
+Shape::Shape(Shape&& other) noexcept = default;
+Shape& Shape::operator=(Shape const& other) = default;
+Shape& Shape::operator=(Shape&& other) noexcept = default;
+Shape::~Shape() = default;
+
 void check_rank(std::string_view call, std::int64_t rank) {
   if (rank > max_tensor_rank) fail(call, {"a tensor's rank must be at most ", max_tensor_rank, ", but is ", rank});
 }

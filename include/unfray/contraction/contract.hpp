@@ -46,7 +46,7 @@ FreshTensor<typename Scalars::Value, Exec> evaluate(std::string_view call, Exec 
   Contraction<Exec, Scalars> const contraction(call, exec, network, operands, out, false);
   touch_pages(exec, storage.data(), static_cast<std::int64_t>(storage.size() * sizeof(T)));
   contraction.run(exec, operands, out, 1, 0, false);
-  return {std::move(shape), storage};
+  return {std::move(shape), storage, std::in_place};
 }
 
 template <class Scalars, class Exec, class T>

@@ -35,7 +35,8 @@ struct MapTiles {
     for (std::int64_t number = tiles.first; number < tiles.last; ++number) {
       tile.enter(team, static_cast<std::uint32_t>(number));
       if (tile.is_staged()) stage(team, tile, &scratch.stage[0]);
-      tile.specialise(overwrites, [&](auto tag) { write<decltype(tag)::value>(team, tile, &scratch.stage[0]); });
+      tile.template specialise<Form::plain>(
+          overwrites, [&](auto tag) { write<decltype(tag)::value>(team, tile, &scratch.stage[0]); });
     }
     if (blend.streams) Rows::Wide::finish_streaming();
   }

@@ -18,6 +18,10 @@ struct Operand {
 };
 
 using Operands = std::vector<Operand>;
+
+/// Out of line, like the rest of the planner, to keep it out of the caller's compile time.
+void append_operand(Operands& operands, Operand const& operand);
+
 using Labels = SmallVector<int, 32>;
 
 /// What `contract` and `einsum` both become: a label for each leg. A label that the result lacks is summed.

@@ -106,7 +106,7 @@ Operand erase_type(A const& argument) {
 
 template <class Scalars, class A>
 void append_operands(Operands& operands, A const& argument) {
-  operands.push_back(erase_type<Scalars>(argument));
+  append_operand(operands, erase_type<Scalars>(argument));
 }
 
 template <class Scalars, class A>
@@ -117,7 +117,6 @@ void append_operands(Operands& operands, std::vector<A> const& arguments) {
 template <class Scalars, class... Args>
 Operands erase_types(Args const&... arguments) {
   Operands operands;
-  operands.reserve(sizeof...(Args));
   (append_operands<Scalars>(operands, arguments), ...);
   return operands;
 }

@@ -38,6 +38,15 @@ struct Layout {
 struct Shape {
   Indices indices;
   Layout layout;
+
+  // Out of line, so that each of a user's calls does not compile them again.
+  Shape();
+  Shape(Indices all_indices, Layout const& their_layout);
+  Shape(Shape const& other);
+  Shape(Shape&& other) noexcept;
+  Shape& operator=(Shape const& other);
+  Shape& operator=(Shape&& other) noexcept;
+  ~Shape();
 };
 
 enum class Major { row, column };

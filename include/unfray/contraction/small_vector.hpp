@@ -17,7 +17,7 @@ class SmallVector {
   SmallVector() noexcept : data_(reinterpret_cast<T*>(inline_)) {}
   SmallVector(std::initializer_list<T> items) : SmallVector() { append(items); }
   SmallVector(int size, T const& item) : SmallVector() { resize(size, item); }
-  SmallVector(SmallVector const& other) : SmallVector() { append(other); }
+  [[gnu::noinline]] SmallVector(SmallVector const& other) : SmallVector() { append(other); }
   ~SmallVector() { release(); }
 
   SmallVector& operator=(SmallVector const& other) {

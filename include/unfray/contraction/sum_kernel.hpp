@@ -46,7 +46,7 @@ struct SumTiles {
       for (std::int64_t step = steps.first; step < steps.last; ++step) {
         tile.enter(team, static_cast<std::uint32_t>(group * pass.group_tiles + step));
         T* const sum = step == steps.first ? &scratch.sum[0] : &scratch.tile_sum[0];
-        tile.specialise(true, [&](auto tag) {
+        tile.template specialise<Form::bare>(true, [&](auto tag) {
           if (pass.rows_are_outputs) return add_along_rows<decltype(tag)::value>(team, tile, row_threads, sum);
           add_down_columns<decltype(tag)::value>(team, tile, sum);
         });

@@ -94,6 +94,10 @@ class Tensor : public detail::Shaped {
     storage_ = detail::share_storage(flat, owner);
   }
 
+  /// `storage` spans exactly what `shape` needs.
+  Tensor(detail::Shape shape, Storage const& storage, std::in_place_t /*as_it_is*/)
+      : Shaped(std::move(shape)), storage_(storage) {}
+
   /// From the first stored element to the last, with any gaps between, and never conjugated.
   Storage const& storage() const { return storage_; }
 

@@ -14,9 +14,8 @@ namespace unfray::detail {
 
 /// What the compiler may assume of a product, so that a CPU's loops for the common ones test few flags.
 enum class Form {
-  bare,         // one plain, contiguous stream, and no other factor
-  one_stream,   // which is plain
-  two_streams,  // which are plain
+  bare,   // one plain, contiguous stream, and no other factor
+  plain,  // one or two streams, both plain
   any
 };
 
@@ -91,17 +90,16 @@ class Tile {
             source.contiguous ? nullptr : tables_.column[track], source.type, source.conjugated};
   }
 
-  /// Calls use(std::integral_constant<Form, form>{}) with the narrowest form that holds.
-  template <class Use>
+  /// Calls use(std::integral_constant<Form, form>{}) with the narrowest form that holds, from `Narrowest` on.
+  template <Form Narrowest, class Use>
   KOKKOS_FORCEINLINE_FUNCTION void specialise(bool may_be_plain, Use const& use) const {
     if constexpr (Tuning::specialises) {
       auto const is_plain = [&](int track) { return pass_.tracks[track].type == 0 && !pass_.tracks[track].conjugated; };
-      if (may_be_plain && pass_.streams_end == 2 && is_plain(1)) {
+      bool const streams_are_plain = (pass_.streams_end == 2 || (pass_.streams_end == 3 && is_plain(2))) && is_plain(1);
+      if (may_be_plain && streams_are_plain) {
         bool const is_bare = pass_.tracks[1].contiguous && pass_.row_factors_end == 2;
-        return is_bare ? use(FormTag<Form::bare>{}) : use(FormTag<Form::one_stream>{});
+        return is_bare ? use(FormTag<Narrowest>{}) : use(FormTag<Form::plain>{});
       }
-      if (may_be_plain && pass_.streams_end == 3 && is_plain(1) && is_plain(2))
-        return use(FormTag<Form::two_streams>{});
     }
     use(FormTag<Form::any>{});
   }
@@ -112,7 +110,7 @@ class Tile {
     at.number = number;
     at.streams = pass_.streams_end - 1;
     if (form != Form::any || at.streams > 0) at.first = row(1, number);
-    if (form == Form::two_streams) at.second = row(2, number);
+    if (form == Form::plain && at.streams == 2) at.second = row(2, number);
     if (form == Form::bare) at.first.columns = nullptr;
     at.has_column_factor = form != Form::bare && pass_.column_factors_end > pass_.stage_end;
     at.has_row_factor = form != Form::bare && pass_.row_factors_end > pass_.column_factors_end;
@@ -133,7 +131,8 @@ class Tile {
       prefetch(at.ahead, column * std::int64_t{sizeof(T)});
     }
     P value = Rows::template read < P, form != Form::any > (at.first, column, spacing);
-    if constexpr (form == Form::two_streams) value = value * Rows::template read<P, true>(at.second, column, spacing);
+    if (form == Form::plain && at.streams == 2)
+      value = value * Rows::template read<P, true>(at.second, column, spacing);
     for (int track = 2; form == Form::any && track <= at.streams; ++track) {
       value = value * Rows::template read<P>(row(track, at.number), column, spacing);
     }

@@ -25,62 +25,48 @@ inline constexpr int vector_bytes = 16;
 #endif
 
 /// A Pack of one cache line in vector registers, for a team of one, where `spacing` is always 1. Complex numbers keep
-/// their two parts side by side.
-template <class T>
-class VectorPack {
-  using Real = RealOf<T>;
+/// their two parts side by side. V numbers the registers, since a loop over them takes far longer to compile.
+template <class T, class Registers = std::make_integer_sequence<int, cache_line_bytes / vector_bytes>>
+class VectorPack;
+
+template <class T, int... V>
+class VectorPack<T, std::integer_sequence<int, V...>> {
+  using Real = decltype(wrapping(RealOf<T>{}));
   using Vector [[gnu::vector_size(vector_bytes)]] = Real;
   using Unaligned [[gnu::vector_size(vector_bytes), gnu::aligned(sizeof(Real)), gnu::may_alias]] = Real;
   static constexpr int parts = is_complex<T> ? 2 : 1;
   static constexpr int width = vector_bytes / sizeof(T);
-  static constexpr int count = cache_line_bytes / vector_bytes;
   using Lanes = std::make_integer_sequence<int, width * parts>;
 
  public:
-  static constexpr int size = count * width;
+  static constexpr int size = cache_line_bytes / sizeof(T);
+  Vector vectors[sizeof...(V)];
 
   template <class Item>
   [[gnu::always_inline]] static VectorPack generate(Item const& item) {
-    VectorPack pack;
-#pragma GCC unroll 4
-    for (int v = 0; v < count; ++v) pack.vectors_[v] = fill(item, v * width, Lanes{});
-    return pack;
+    return {fill(item, V * width, Lanes{})...};
   }
 
   [[gnu::always_inline]] static VectorPack broadcast(T const& value) {
-    return generate([&](int /*i*/) { return value; });
+    Vector const vector = fill([&](int /*i*/) { return value; }, 0, Lanes{});
+    return {(static_cast<void>(V), vector)...};
   }
 
   [[gnu::always_inline]] static VectorPack load(T const* from, int /*spacing*/) {
-    return from_vectors([&](int v) -> Vector { return reinterpret_cast<Unaligned const*>(from)[v]; });
+    return {reinterpret_cast<Unaligned const*>(from)[V]...};
   }
 
   template <class Offset>
   [[gnu::always_inline]] static VectorPack gather(T const* from, Offset const* offsets, int /*spacing*/) {
-    if constexpr (is_complex<T>) {
-      return from_vectors([&](int v) -> Vector { return join(from, offsets + v * width, Lanes{}); });
-    } else {
-      return generate([&](int i) { return from[offsets[i]]; });
-    }
+    return {join(from, offsets + V * width, Lanes{})...};
   }
 
   [[gnu::always_inline]] void store(T* to, int /*spacing*/) const {
-#pragma GCC unroll 4
-    for (int v = 0; v < count; ++v) reinterpret_cast<Unaligned*>(to)[v] = vectors_[v];
+    ((reinterpret_cast<Unaligned*>(to)[V] = vectors[V]), ...);
   }
 
   [[gnu::always_inline]] void stream(T* to, int /*spacing*/) const {
-#pragma GCC unroll 4
-    for (int v = 0; v < count; ++v) {
-      Vector& target = reinterpret_cast<Vector*>(to)[v];
-#if defined(__x86_64__) && defined(__AVX__) && !defined(__SANITIZE_ADDRESS__)
-      asm("vmovntps %1, %0" : "=m"(target) : "v"(vectors_[v]));
-#elif defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
-      asm("movntps %1, %0" : "=m"(target) : "x"(vectors_[v]));
-#else
-      target = vectors_[v];
-#endif
-    }
+    (stream_vector(reinterpret_cast<Vector*>(to)[V], vectors[V]), ...);
   }
 
   static void finish_streaming() {
@@ -90,41 +76,43 @@ class VectorPack {
   }
 
   [[gnu::always_inline]] T operator[](int i) const {
-    Vector const vector = vectors_[i / width];
+    Vector const vector = vectors[i / width];
     if constexpr (is_complex<T>) {
       return {vector[i % width * 2], vector[i % width * 2 + 1]};
     } else {
-      return vector[i % width];
+      return static_cast<T>(vector[i % width]);
     }
   }
 
   [[gnu::always_inline]] VectorPack conjugate() const {
     if constexpr (is_complex<T>) {
-      return from_vectors([&](int v) { return alternate(vectors_[v], -vectors_[v], Lanes{}); });
+      return {alternate(vectors[V], -vectors[V], Lanes{})...};
     } else {
       return *this;
     }
   }
 
   [[gnu::always_inline]] VectorPack operator+(VectorPack const& other) const {
-    return from_vectors([&](int v) { return vectors_[v] + other.vectors_[v]; });
+    return {vectors[V] + other.vectors[V]...};
   }
 
   [[gnu::always_inline]] VectorPack operator-(VectorPack const& other) const {
-    return from_vectors([&](int v) { return vectors_[v] - other.vectors_[v]; });
+    return {vectors[V] - other.vectors[V]...};
   }
 
   [[gnu::always_inline]] VectorPack operator*(VectorPack const& other) const {
-    return from_vectors([&](int v) { return multiply(vectors_[v], other.vectors_[v], Lanes{}); });
+    return {multiply(vectors[V], other.vectors[V], Lanes{})...};
   }
 
  private:
-  template <class Make>
-  [[gnu::always_inline]] static VectorPack from_vectors(Make const& make) {
-    VectorPack pack;
-#pragma GCC unroll 4
-    for (int v = 0; v < count; ++v) pack.vectors_[v] = make(v);
-    return pack;
+  [[gnu::always_inline]] static void stream_vector(Vector& target, Vector value) {
+#if defined(__x86_64__) && defined(__AVX__) && !defined(__SANITIZE_ADDRESS__)
+    asm("vmovntps %1, %0" : "=m"(target) : "v"(value));
+#elif defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
+    asm("movntps %1, %0" : "=m"(target) : "x"(value));
+#else
+    target = value;
+#endif
   }
 
   template <class Item, int... Lane>
@@ -132,7 +120,7 @@ class VectorPack {
     if constexpr (is_complex<T>) {
       return Vector{(Lane % 2 == 0 ? item(first + Lane / 2).real() : item(first + Lane / 2).imag())...};
     } else {
-      return Vector{item(first + Lane)...};
+      return Vector{static_cast<Real>(item(first + Lane))...};
     }
   }
 
@@ -141,7 +129,9 @@ class VectorPack {
   [[gnu::always_inline]] static auto join(T const* from, Offset const* offsets,
                                           std::integer_sequence<int, Lane...> /*all*/) {
     constexpr int numbers = sizeof...(Lane) / 2;
-    if constexpr (numbers == 1) {
+    if constexpr (!is_complex<T>) {
+      return Vector{static_cast<Real>(from[offsets[Lane]])...};
+    } else if constexpr (numbers == 1) {
       using Pair [[gnu::vector_size(sizeof(T))]] = Real;
       Pair pair;
       __builtin_memcpy(&pair, from + *offsets, sizeof(T));
@@ -167,13 +157,11 @@ class VectorPack {
       return a * b;
     }
   }
-
-  Vector vectors_[count];
 };
 
 /// The widest pack of T for a team of one.
 template <class T>
-using SoloPack = std::conditional_t<std::is_integral_v<T>, Pack<T, 8>, VectorPack<T>>;
+using SoloPack = std::conditional_t<(sizeof(T) < sizeof(int)), Pack<T, 8>, VectorPack<T>>;
 
 #else
 
