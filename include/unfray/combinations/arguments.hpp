@@ -178,7 +178,7 @@ concept TupleFilter =
 
 /// A rank-one View that kernels on `Exec` can write a Value into.
 template <class T, class Exec, class Value>
-concept OutputFor = RankOneView<T> && WritableView<T> && ReachableFrom<T, Exec> &&
-                    std::is_constructible_v<typename T::value_type, Value>;
+concept ValuesOutputFor = RankOneView<T> && WritableView<T> && ReachableFrom<T, Exec> &&
+                          std::is_constructible_v<typename T::value_type, Value>;
 
 }  // namespace unfray

@@ -134,7 +134,7 @@ auto count_if(Exec const& exec, Groups const& tuples, Elements const& elements, 
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TuplePredicate<Groups, Elements> F, OutputFor<Exec, std::int64_t> Out,
+          TuplePredicate<Groups, Elements> F, ValuesOutputFor<Exec, std::int64_t> Out,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
 void count_if_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f,
                    Filter const& filter = {}) {
@@ -151,7 +151,7 @@ auto any_of(Exec const& exec, Groups const& tuples, Elements const& elements, F 
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TuplePredicate<Groups, Elements> F, OutputFor<Exec, bool> Out,
+          TuplePredicate<Groups, Elements> F, ValuesOutputFor<Exec, bool> Out,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
 void any_of_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f,
                  Filter const& filter = {}) {
@@ -168,7 +168,7 @@ auto all_of(Exec const& exec, Groups const& tuples, Elements const& elements, F 
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TuplePredicate<Groups, Elements> F, OutputFor<Exec, bool> Out,
+          TuplePredicate<Groups, Elements> F, ValuesOutputFor<Exec, bool> Out,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
 void all_of_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f,
                  Filter const& filter = {}) {
@@ -186,7 +186,7 @@ auto sum(Exec const& exec, Groups const& tuples, Elements const& elements, F con
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
           TupleTerm<Groups, Elements> F,
-          OutputFor<Exec, detail::tuples::SumOf<detail::tuples::ResultOf<F, Groups, Elements>>> Out,
+          ValuesOutputFor<Exec, detail::tuples::SumOf<detail::tuples::ResultOf<F, Groups, Elements>>> Out,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
 void sum_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f,
               Filter const& filter = {}) {
@@ -206,7 +206,7 @@ auto reduce(Exec const& exec, Groups const& tuples, Elements const& elements, F 
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
           TupleFunction<Groups, Elements> F, ReducerOf<F, Groups, Elements> Reducer,
-          OutputFor<Exec, typename Reducer::value_type> Out,
+          ValuesOutputFor<Exec, typename Reducer::value_type> Out,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
 void reduce_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f,
                  Reducer const& reducer, Filter const& filter = {}) {

@@ -99,7 +99,7 @@ auto transform(Exec const& exec, Plan const& tuples, Elements const& elements, F
 }
 
 template <ExecutionSpace Exec, FixedTuplesFor<Exec> Plan, SlotElementsFor<Exec, Plan> Elements,
-          TupleValue<Plan, Elements> F, OutputFor<Exec, detail::tuples::ResultOf<F, Plan, Elements>> Out>
+          TupleValue<Plan, Elements> F, ValuesOutputFor<Exec, detail::tuples::ResultOf<F, Plan, Elements>> Out>
 void transform_into(Exec const& exec, Out const& out, Plan const& tuples, Elements const& elements, F const& f) {
   constexpr char const* call = "unfray::transform_into";
   detail::Region const region(call);

@@ -21,12 +21,12 @@ concept ReadableTensor = TensorOrDelta<A> && ContractOperand<A, Exec>;
 namespace detail {
 
 template <class A>
-using ElementOf = ResultScalar<void, A>;
+using ExportedScalar = ResultScalar<void, A>;
 
 /// Fresh, dense and row-major.
 template <class Exec, class A>
-Array<ElementOf<A>, Exec> dense_copy(std::string_view call, Exec const& exec, A const& tensor) {
-  using Scalars = ScalarsOf<ElementOf<A>>;
+Array<ExportedScalar<A>, Exec> dense_copy(std::string_view call, Exec const& exec, A const& tensor) {
+  using Scalars = ScalarsOf<ExportedScalar<A>>;
   Operands const operands = erase_types<Scalars>(tensor);
   Shape shape;
   Network const network = index_network(call, operands, shape.indices);
@@ -48,7 +48,7 @@ std::vector<typename Storage::non_const_value_type> download(std::string_view ca
 }
 
 template <class Exec, class A>
-std::vector<ElementOf<A>> elements_on_host(char const* call, Exec const& exec, A const& tensor) {
+std::vector<ExportedScalar<A>> elements_on_host(char const* call, Exec const& exec, A const& tensor) {
   Region const region(call);
   if constexpr (!std::is_same_v<A, Delta>) {
     if (is_plain(tensor.shape().layout, Major::row)) return detail::download(call, exec, tensor.storage());
@@ -60,12 +60,12 @@ std::vector<ElementOf<A>> elements_on_host(char const* call, Exec const& exec, A
 
 /// Every element, on the host, in row-major order.
 template <ExecutionSpace Exec, ReadableTensor<Exec> A>
-std::vector<detail::ElementOf<A>> to_vector(Exec const& exec, A const& tensor) {
+std::vector<detail::ExportedScalar<A>> to_vector(Exec const& exec, A const& tensor) {
   return detail::elements_on_host("unfray::to_vector", exec, tensor);
 }
 
 template <ExecutionSpace Exec, ReadableTensor<Exec> A>
-detail::ElementOf<A> to_scalar(Exec const& exec, A const& tensor) {
+detail::ExportedScalar<A> to_scalar(Exec const& exec, A const& tensor) {
   constexpr char const* call = "unfray::to_scalar";
   for (Index const& index : tensor.indices()) {
     if (index.extent() != 1) detail::fail(call, {"the tensor must have one element, but has index ", to_string(index)});
@@ -75,7 +75,7 @@ detail::ElementOf<A> to_scalar(Exec const& exec, A const& tensor) {
 
 /// A fresh column-major matrix, as LAPACK takes it. Within `rows` and within `columns` the last index runs fastest.
 template <ExecutionSpace Exec, ReadableTensor<Exec> A>
-Kokkos::View<detail::ElementOf<A>**, Kokkos::LayoutLeft, typename Exec::memory_space> to_matrix(
+Kokkos::View<detail::ExportedScalar<A>**, Kokkos::LayoutLeft, typename Exec::memory_space> to_matrix(
     Exec const& exec, A const& tensor, Indices const& rows, Indices const& columns) {
   constexpr char const* call = "unfray::to_matrix";
   detail::Region const region(call);
@@ -85,7 +85,7 @@ Kokkos::View<detail::ElementOf<A>**, Kokkos::LayoutLeft, typename Exec::memory_s
   std::int64_t const height = detail::storage_span(detail::dense_layout(call, rows).legs);
   std::int64_t const width = detail::storage_span(detail::dense_layout(call, columns).legs);
   auto const storage = detail::dense_copy(call, exec, transposed);
-  using Matrix = Kokkos::View<detail::ElementOf<A>**, Kokkos::LayoutLeft, typename Exec::memory_space>;
+  using Matrix = Kokkos::View<detail::ExportedScalar<A>**, Kokkos::LayoutLeft, typename Exec::memory_space>;
   return detail::share_storage(Matrix(storage.data(), height, width), storage);
 }
 

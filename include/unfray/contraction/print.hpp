@@ -21,9 +21,9 @@ std::string to_string(Exec const& exec, A const& tensor) {
   A const corner = tensor.with_shape(detail::corner_of(tensor.shape()));
   std::vector<std::string> elements;
   for (auto const& element : detail::elements_on_host("unfray::to_string", exec, corner)) {
-    if constexpr (std::is_integral_v<detail::ElementOf<A>>) {
+    if constexpr (std::is_integral_v<detail::ExportedScalar<A>>) {
       elements.push_back(std::to_string(element));
-    } else if constexpr (detail::is_complex<detail::ElementOf<A>>) {
+    } else if constexpr (detail::is_complex<detail::ExportedScalar<A>>) {
       elements.push_back(detail::format_number(element.real(), element.imag()));
     } else {
       elements.push_back(detail::format_number(element));
