@@ -47,7 +47,7 @@ Case bin_particles(Settings const& settings, bool reuses) {
   auto const size = static_cast<int>(std::min<std::int64_t>(large_size(settings), 1 << 30));
   auto const coordinates = make_keys<double>(Shape::uniform, 3 * std::int64_t{size}, settings.seed);
   Positions const positions(coordinates.data(), size);
-  int const side = std::max(1, static_cast<int>(std::cbrt(size / 8.0) + 0.5));
+  int const side = std::max(1, static_cast<int>(std::lround(std::cbrt(size / 8.0))));
   int const cells[3] = {side, side, side};
   double const low[3] = {0, 0, 0};
   double const high[3] = {1, 1, 1};

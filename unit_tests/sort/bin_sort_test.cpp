@@ -1,3 +1,4 @@
+#include <Kokkos_Sort.hpp>
 #include <array>
 #include <sort/oracle.hpp>
 #include <support/errors.hpp>
@@ -57,6 +58,33 @@ TEST(BinSort, NumbersItsBinsAsKokkosDoes) {
   EXPECT_EQ(bins_on_line<double>({0, 0.24, 0.25, 0.99, 1}, 4, 0, 1), (Integers{0, 0, 1, 3, 4}));
   EXPECT_EQ(bins_on_line<std::int64_t>({9, 0, 4}, 10, 0, 9), (Integers{9, 0, 4}));
   EXPECT_EQ(bins_on_line<std::int64_t>({-50, 0, 50}, 10, -50, 50), (Integers{0, 5, 10}));
+}
+
+template <class Bins>
+std::array<Integers, 3> tables_of(Bins bins) {
+  bins.create_permute_vector();
+  return {as_integers(bins.get_permute_vector()), as_integers(bins.get_bin_offsets()),
+          as_integers(bins.get_bin_count())};
+}
+
+TEST(BinSort, AChangeOfNamespaceChangesNoTable) {
+  // Distinct keys within the range, since Kokkos orders ties anyhow and cannot take others.
+  std::mt19937_64 random(6);
+  std::vector<double> coordinates(3000);
+  for (double& coordinate : coordinates) coordinate = std::uniform_real_distribution(-2.0, 5.0)(random);
+  auto const keys = upload(coordinates);
+  using Keys = support::Array<double>;
+  using KokkosLine = Kokkos::BinOp1D<Keys>;
+  EXPECT_EQ(tables_of(LineBins<double>(keys, 5, 2900, Line<double>(77, -2, 5), true)),
+            tables_of(Kokkos::BinSort<Keys, KokkosLine>(keys, 5, 2900, KokkosLine(77, -2, 5), true)));
+
+  Points const points(keys.data(), 1000);
+  int cells[3] = {3, 4, 5};
+  double low[3] = {-2, -3, -2.5};
+  double high[3] = {5, 6, 7};
+  using KokkosGrid = Kokkos::BinOp3D<Points>;
+  EXPECT_EQ(tables_of(unfray::BinSort<Points, Grid>(points, Grid(cells, low, high), true)),
+            tables_of(Kokkos::BinSort<Points, KokkosGrid>(points, KokkosGrid(cells, low, high), true)));
 }
 
 TEST(BinSort, NoRangeIsTooWideOrTooNarrow) {

@@ -121,8 +121,8 @@ TEST_F(SortCalls, ExtraMemoryIsOneCopy) {
 
 TEST_F(SortCalls, TwoHostThreadsSortAtOnce) {
   // Made beforehand, since making a View uses the default instance.
-  std::vector<support::Array<double>> copies;
-  for (int copy = 0; copy < 10; ++copy) copies.push_back(upload(original));
+  std::vector<support::Array<double>> copies(10);
+  for (auto& copy : copies) copy = upload(original);
   std::atomic<int> next = 0;
   support::run_on_two_threads([&](Exec const& exec) { unfray::sort(exec, copies.at(next++)); });
   auto const expected = reordered(original, {0, size}, stable_order({0, size}, original));

@@ -131,8 +131,8 @@ TEST(Sort, EqualKeysSpanARangeOfZero) {
 
 TEST(Sort, KeysThatDriftUpwardsWithNoise) {
   std::mt19937_64 random(5);
-  std::vector<int> keys;
-  for (int index = 0; index < 112; ++index) keys.push_back(18000 + 330 * index + static_cast<int>(random() % 3000));
+  std::vector<int> keys(112);
+  for (int index = 0; index < 112; ++index) keys[index] = 18000 + 330 * index + static_cast<int>(random() % 3000);
   keys.back() = 69563;
   expect_all_calls_agree(keys);
 }
