@@ -1,8 +1,10 @@
 """Runs unfray-perf case by case, and times the Python peers on each case's inputs right after it."""
 
 import argparse
+import functools
 import importlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,6 +16,8 @@ import numpy as np
 from peer import Peer
 
 PACKAGES = ("numpy", "awkward", "torch", "cupy")
+# Under OMP_PROC_BIND, importing PyTorch binds this process to one core, which unfray-perf must not inherit.
+ALL_CORES = os.sched_getaffinity(0)
 
 
 def fastest_seconds(peer: Peer, budget: float) -> float:
@@ -42,7 +46,8 @@ def run_case(command: list[str], name: str, budget: float) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         options = [f"--benchmark_filter=^{exact_name}$", f"--benchmark_out={folder}/out", f"--save_inputs={folder}"]
-        subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
+        unbind = functools.partial(os.sched_setaffinity, 0, ALL_CORES)
+        subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL, preexec_fn=unbind)
         result: dict[str, Any] = json.loads((folder / "out").read_text())
         if (folder / "job.txt").exists():
             on_gpu = result["context"]["back_end"] in ("Cuda", "HIP")
