@@ -1,0 +1,40 @@
+// Each marked line must give exactly one compile error, which names the concept that the call does not meet.
+// It is compiled for a GPU, which cannot reach host memory.
+#include <unfray/unfray.hpp>
+
+struct Opaque {};
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Floats = Kokkos::View<float*>;
+using Ints = Kokkos::View<int*>;
+
+void wrong_calls(Exec const& exec, Floats floats, Ints ints, Kokkos::View<int*, Kokkos::HostSpace> on_host,
+                 Floats::const_type constants, Kokkos::View<Opaque*> opaque, Kokkos::View<double*> doubles) {
+  unfray::Lists const lists(ints);
+  auto const any = [](auto) { return true; };
+  unfray::lists_from_counts(exec, floats);        // error: IntegerView
+  unfray::take(exec, lists, on_host);             // error: ReachableFrom
+  unfray::filter(exec, lists, on_host, any);      // error: ElementsFor
+  unfray::concatenate(exec, lists, ints, lists);  // error: PairsOfListsAndElements
+
+  auto const pairs = unfray::combinations<2>(exec, lists);
+  auto const add = [](float a, float b) { return a + b; };
+  unfray::combinations<2>(exec, ints);                                         // error: ListsFor
+  unfray::combinations<2>(exec, unfray::Lists(on_host));                       // error: ReachableFrom
+  unfray::argmin(exec, pairs, on_host, add);                                   // error: SlotElementsFor
+  unfray::argmin(exec, pairs, floats, any);                                    // error: TupleFunction
+  unfray::transform(exec, unfray::combinations(exec, lists, 2), floats, add);  // error: FixedTuplesFor
+  unfray::sum_into(exec, constants, pairs, floats, add);                       // error: ValuesOutputFor
+
+  unfray::Index const i(2);
+  unfray::contract(exec, floats, unfray::delta(i));    // error: ContractOperand
+  unfray::einsum(exec, "i->", on_host);                // error: ReachableFrom
+  unfray::einsum(exec, "i->", opaque);                 // error: EinsumOperand
+  unfray::einsum_into(exec, floats, "i->i", doubles);  // error: OutputFor
+
+  unfray::sort(exec, on_host);                    // error: ReachableFrom
+  unfray::sort(exec, constants);                  // error: Writable
+  unfray::sort(exec, opaque);                     // error: Order
+  unfray::sort_by_key(exec, ints, on_host);       // error: ReachableFrom
+  unfray::apply_permutation(exec, floats, ints);  // error: IntegerView
+}
