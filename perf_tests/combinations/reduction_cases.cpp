@@ -16,11 +16,11 @@ constexpr MassWithin on_z{90.5, 92};
 constexpr MassWithin light{0, 165};
 
 template <class T>
-Array<T> const& values_of(Array<T> const& answers) {
+Array<T> values_of(Array<T> const& answers) {
   return answers;
 }
 
-Array<float> const& values_of(unfray::Extremes<float, Memory> const& answers) { return answers.values; }
+Array<float> values_of(unfray::Extremes<float, Memory> const& answers) { return answers.values; }
 
 /// `make` is the one-shot call and `fill` the one that reuses. `loop` gives the answer of a stretch; `join` joins two.
 template <class Make, class Fill, class Loop, class Join>

@@ -73,7 +73,7 @@ struct SlotTraits<PerSlot<Elements...>> {
   using type = PerSlot<Elements...>;
   template <class Exec, int N>
   static constexpr bool fits = sizeof...(Elements) == N && (ElementsFor<Elements, Exec> && ...);
-  static type const& wrap(type const& elements) { return elements; }
+  static type wrap(type const& elements) { return elements; }
 };
 
 /// Elements as a PerSlot, in which a single entry serves every slot.

@@ -63,10 +63,15 @@ struct Fold : Rule {
       update(lane, [&](auto& state) { this->absorb(state, score, block.ticket(lane)); });
     };
 
-    if constexpr (std::is_same_v<Filter, Everywhere> && shares_a_state) {
+    if constexpr (std::is_same_v<Filter, Everywhere> && (shares_a_state || Rule::branches)) {
+      // In two loops, either can become vector code where the other cannot.
       Columns<Value, Block::max_size> scores;
       for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { scores.set(lane, evaluate(f, block, lane)); });
-      for (Lane lane = 0; lane < block.size(); ++lane) take(lane, scores.get(lane));
+      if constexpr (shares_a_state) {
+        for (Lane lane = 0; lane < block.size(); ++lane) take(lane, scores.get(lane));
+      } else {
+        for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { take(lane, scores.get(lane)); });
+      }
     } else if constexpr (std::is_same_v<Filter, Everywhere>) {
       for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { take(lane, evaluate(f, block, lane)); });
     } else if constexpr (Rule::branches && std::is_arithmetic_v<Value> && Block::max_size > 1) {

@@ -107,7 +107,7 @@ auto reduce_groups(char const* call, Exec const& exec, Groups const& groups, Ele
                    F const& f, Filter const& filter) {
   using Out = Array<typename Rule::Answer, Exec>;
   Region const region(call);
-  auto const out = allocate<Out>(call, "unfray::combinations::answers", exec, answer_count(groups));
+  auto out = allocate<Out>(call, "unfray::combinations::answers", exec, answer_count(groups));
   fold(call, exec, groups, elements, WriteAnswers<Rule, Out>{rule, out}, f, filter);
   return out;
 }

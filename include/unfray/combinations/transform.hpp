@@ -93,7 +93,7 @@ auto transform(Exec const& exec, Plan const& tuples, Elements const& elements, F
   using Out = detail::Array<detail::tuples::ResultOf<F, Plan, Elements>, Exec>;
   constexpr char const* call = "unfray::transform";
   detail::Region const region(call);
-  auto const out = detail::allocate<Out>(call, "unfray::combinations::values", exec, tuples.size());
+  auto out = detail::allocate<Out>(call, "unfray::combinations::values", exec, tuples.size());
   detail::tuples::store_each(call, exec, out, tuples, elements, f);
   return out;
 }

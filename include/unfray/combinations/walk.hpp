@@ -185,7 +185,7 @@ struct JoinTiles {
     auto const& first = job.shared[tile].unfinished;
     if (first.answer < 0) return;
     typename Job::State state = first.state;
-    while (++tile < job.tiling.tiles() && job.shared[tile].continued.answer == first.answer) {
+    for (++tile; tile < job.tiling.tiles() && job.shared[tile].continued.answer == first.answer; ++tile) {
       auto const part = job.shared[tile].continued.state;
       job.shared[tile].continued.state = state;
       job.consumer.join(state, part);
