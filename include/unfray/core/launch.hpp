@@ -137,8 +137,8 @@ struct RunWideTile {
 };
 
 /// Gives each of `tiles` to a team of at most MaxTeamSize threads, in any order: functor(team), or
-/// functor(team, scratch) where it has a type Scratch, which arrives uninitialised. A GPU compiler that is told how many
-/// teams must fit a multiprocessor uses the registers which that leaves, where otherwise it may spill to fit more.
+/// functor(team, scratch) where it has a type Scratch, which arrives uninitialised. A GPU compiler that is told how
+/// many teams must fit a multiprocessor uses the registers which that leaves, where otherwise it may spill to fit more.
 template <int MaxTeamSize, int ResidentTeams = 0, class Exec, class Functor>
 void for_each_tile(char const* label, Exec const& exec, std::int64_t tiles, Functor const& functor) {
   if constexpr (HasScratch<Functor>) {
