@@ -65,7 +65,7 @@ void Builder::merge_smallest(Factors& factors) {
     std::swap(factors.back(),
               *std::min_element(factors.end() - std::min(most_compared, std::ssize(factors)), factors.end(),
                                 [&](Factor const& a, Factor const& b) { return cost(a) < cost(b); }));
-    Factor const least = factors.back();
+    Factor least = factors.back();
     factors.pop_back();
     return least;
   };

@@ -183,8 +183,10 @@ void PassWriter::add_other_factors(int lead, Levels const* staged, Limits const&
   };
   pass.column_factors_move = false;
   // The processor follows long rows in its cache by itself.
-  pass.fetches_ahead =
+  bool const fetches =
       nest_.size(lead) >= static_cast<double>(limits.streaming_items) || 2 * pass.columns < limits.max_columns;
+  constexpr int distance_bytes = 8192;
+  pass.rows_ahead = fetches ? std::clamp(distance_bytes / (pass.columns * limits.item_bytes), 1, pass.rows) : 0;
   auto const add_all = [&](Role role) {
     for (int number = 1; number < std::ssize(nest_.arrays); ++number) {
       NestArray const& array = nest_.arrays[number];

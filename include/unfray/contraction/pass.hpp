@@ -46,7 +46,7 @@ struct Pass {
   int column_factors_end;
   int row_factors_end;
   bool column_factors_move;
-  bool fetches_ahead;
+  int rows_ahead;  // that track 1 is fetched, at most `rows`
 
   int stage_columns;
   int stage_rows;

@@ -46,7 +46,7 @@ class Tile {
     Row first;
     Row second;
     T factor;
-    T const* ahead;  // the next row of the first stream
+    T const* ahead;  // a later row of the first stream
     int number;
     int streams;
     bool has_column_factor;
@@ -116,10 +116,10 @@ class Tile {
     at.has_row_factor = form != Form::bare && pass_.row_factors_end > pass_.column_factors_end;
     if (at.has_row_factor) at.factor = tables_.row_factor[number];
     if (Tuning::prefetches && form != Form::any && !is_staged()) {
-      bool const is_last = number + 1 == pass_.rows;
-      std::int64_t const next = is_last ? tables_.next_tile : tables_.tile[1] + tables_.row[1][number + 1];
-      // Asking for the row itself costs less than a test for each pack.
-      at.ahead = static_cast<T const*>(at.first.data) + (pass_.fetches_ahead ? next : at.first.offset);
+      int const next = number + pass_.rows_ahead;
+      at.ahead = static_cast<T const*>(at.first.data) + (next < pass_.rows
+                                                             ? tables_.tile[1] + tables_.row[1][next]
+                                                             : tables_.next_tile + tables_.row[1][next - pass_.rows]);
     }
     return at;
   }
