@@ -14,15 +14,14 @@ namespace unfray::detail::tuples {
 template <bool Solo, int Sources, int MaxLists, int MaxShortLength>
 class Grouping {
  public:
-  /// Says whether the order may differ from that of the lists.
   template <class Team, class Set>
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION bool build(Team const& team, Set const& set,
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void build(Team const& team, Set const& set,
                                                                              Tile const tile) {
     static_assert(!Solo || Team::max_size == 1);
     auto const count = static_cast<int>(tile.lists.size());
     if constexpr (Solo) {
       for_each_lane<MaxLists>(count, [&](Lane entry) { classify(set, tile, entry); });
-      if (keep_order_if_alike(count)) return false;
+      if (keep_order_if_alike(count)) return;
     } else {
       for (int entry = team.rank(); entry < count; entry += team.size()) classify(set, tile, entry);
     }
@@ -31,7 +30,6 @@ class Grouping {
       sort(team, count, keys_[Sources - 1 - pass], pass == 0 ? nullptr : order_[(passes - pass) % 2],
            order_[(passes - 1 - pass) % 2]);
     }
-    return true;
   }
 
   KOKKOS_FUNCTION int long_end() const { return counters_[long_key][parts - 1]; }

@@ -45,9 +45,9 @@ struct WalkTile {
     } else if (tile.tuples.size() == 0) {
       return;
     }
-    bool const is_reordered = scratch.grouping.build(team, job.set, tile);
+    scratch.grouping.build(team, job.set, tile);
     if constexpr (Job::lanes > 1) {
-      if (is_reordered && tile.lists.size() > Job::lanes) warm_cache(tile);
+      if (tile.lists.size() > Job::lanes) warm_cache(tile);
     }
 
     int const long_end = skip_lonely(scratch, scratch.grouping.long_end());
