@@ -15,7 +15,7 @@ struct Greater {
 };
 
 struct SignThenSize {
-  KOKKOS_FUNCTION Kokkos::pair<bool, float> operator()(double key) const { return {key < 0, static_cast<float>(key)}; }
+  KOKKOS_FUNCTION Kokkos::pair<bool, double> operator()(double key) const { return {key < 0, Kokkos::abs(key)}; }
 };
 
 void sort_views(Exec const& exec, Keys const& keys, Indices const& indices, Points const& points) {

@@ -14,9 +14,10 @@ struct EnergyOf {
   KOKKOS_FUNCTION float operator()(Hit const& hit) const { return hit.energy; }
 };
 
+template <class Layer>
 struct LayerThenEnergy {
-  KOKKOS_FUNCTION Kokkos::pair<std::int8_t, float> operator()(Hit const& hit) const {
-    return {static_cast<std::int8_t>(hit.layer), hit.energy};
+  KOKKOS_FUNCTION Kokkos::pair<Layer, float> operator()(Hit const& hit) const {
+    return {static_cast<Layer>(hit.layer), hit.energy};
   }
 };
 
@@ -63,9 +64,12 @@ TEST(SortOrders, AProjectionToANumber) {
 }
 
 TEST(SortOrders, AProjectionToATupleIsLexicographic) {
-  expect_hits_follow(LayerThenEnergy{}, [](Hit a, Hit b) {
+  auto const in_order = [](Hit a, Hit b) {
     return a.layer != b.layer ? a.layer < b.layer : precedes(a.energy, b.energy);
-  });
+  };
+  // The fields of one share a word, and those of the other do not.
+  expect_hits_follow(LayerThenEnergy<std::int8_t>{}, in_order);
+  expect_hits_follow(LayerThenEnergy<std::int64_t>{}, in_order);
 }
 
 TEST(SortOrders, AComparatorIsStableToo) {

@@ -162,7 +162,7 @@ struct FindStrayIndex {
   std::uint64_t size;
 
   KOKKOS_FUNCTION void operator()(std::int64_t index, FirstIndex& first) const {
-    if (static_cast<std::uint64_t>(order[index]) >= size) first += {index};
+    first += {static_cast<std::uint64_t>(order[index]) < size ? int64_max : index};
   }
 };
 

@@ -41,7 +41,7 @@ struct Codec {
   Bits negative_zero = 0;
 
   template <Encodable Key>
-  static Codec of(bool descending) {
+  KOKKOS_FUNCTION static Codec of(bool descending) {
     static_assert(sizeof(Key) == sizeof(Bits));
     constexpr auto sign = static_cast<Bits>(Bits{1} << (8 * sizeof(Bits) - 1));
     constexpr Bits rising = std::is_signed_v<Key> ? sign : 0;

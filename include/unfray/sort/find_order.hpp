@@ -11,33 +11,36 @@
 // The stable order of keys, which are only read: for each slot, the index within its list of the key that goes there.
 namespace unfray::detail::sorting {
 
-/// Gives the code of one field of the key at a position.
-template <class Key, class Projection, std::size_t Field>
-class FieldCodes {
-  using Value = typename Fields<Projected<Projection, Key>>::template Type<Field>;
-  using Bits = UnsignedOfSize<sizeof(Value)>;
-
- public:
+/// Gives the codes of the fields [First, End) of the key at a position, side by side in one word.
+template <class Key, class Projection, std::size_t First, std::size_t End>
+struct FieldCodes {
+  using Tuple = Projected<Projection, Key>;
+  using Bits = UnsignedOfSize<Fields<Tuple>::bytes>;
   using Code = CodeFor<Bits>;
-
-  FieldCodes(Items<Key const> keys, By<Projection> const& by)
-      : keys_(keys), projection_(by.projection), codec_(Codec<Bits, true>::template of<Value>(by.descends)) {}
+  Items<Key const> keys;
+  By<Projection> by;
 
   KOKKOS_FORCEINLINE_FUNCTION Code operator()(std::int64_t position) const {
-    return codec_.encode(Kokkos::bit_cast<Bits>(sorting::field<Field>(projection_(keys_[position]))));
+    return append<First>(0, by.projection(keys[position]));
   }
 
- private:
-  Items<Key const> keys_;
-  Projection projection_;
-  Codec<Bits, true> codec_;
+  template <std::size_t Field>
+  KOKKOS_FORCEINLINE_FUNCTION Code append(Code code, Tuple const& tuple) const {
+    using Value = typename Fields<Tuple>::template Type<Field>;
+    using ValueBits = UnsignedOfSize<sizeof(Value)>;
+    if constexpr (Field > First) code <<= 8 * sizeof(Value);
+    code |= Codec<ValueBits, true>::template of<Value>(by.descends)
+                .encode(Kokkos::bit_cast<ValueBits>(sorting::field<Field>(tuple)));
+    if constexpr (Field + 1 < End) return append<Field + 1>(code, tuple);
+    return code;
+  }
 };
 
 /// Writes the codes by which the next sort goes. The first sort starts the order, and the others follow it.
-template <class Codes, class Bits, bool StartsOrder>
+template <class Codes, bool StartsOrder>
 struct LoadCodes {
   Codes codes;
-  Records<Bits, true> to;
+  Records<typename Codes::Bits, true> to;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t slot, std::int64_t start, std::int64_t index) const {
     if constexpr (StartsOrder) {
@@ -45,7 +48,7 @@ struct LoadCodes {
     } else {
       index = static_cast<std::int64_t>(to.values.load(slot));
     }
-    to.keys.store(slot, static_cast<Bits>(codes(start + index)));
+    to.keys.store(slot, static_cast<typename Codes::Bits>(codes(start + index)));
   }
 };
 
@@ -71,16 +74,24 @@ struct WriteIndexAtRank {
   }
 };
 
-/// One stable sort for each field, from the last to the first.
+/// Calls `function` with the LoadCodes for each word of the fields before End, from the last word to the first.
+template <std::size_t End, class Key, class Projection, class Side, class Function>
+void for_each_word(Items<Key const> keys, By<Projection> const& by, Side const& to, Function const& function) {
+  using Tuple = Projected<Projection, Key>;
+  constexpr std::size_t first = Fields<Tuple>::first_in_word(End);
+  function(LoadCodes < FieldCodes<Key, Projection, first, End>, End == field_count < Tuple >> {{keys, by}, to});
+  if constexpr (first > 0) sorting::for_each_word<first>(keys, by, to, function);
+}
+
+/// One stable sort for each word of fields.
 template <class Call, class Lists, class Key, class Projection>
 void find_order(Call const& call, Packing<Call, Lists> const& packing, Census const& census, By<Projection> const& by,
                 Items<Key const> keys, AnyColumn order) {
   using Tuple = Projected<Projection, Key>;
-  using Bits = UnsignedOfSize<Fields<Tuple>::widest>;
-  constexpr std::size_t last = field_count<Tuple> - 1;
-  if constexpr (last == 0 && is_lists<Lists>) {
+  using Bits = UnsignedOfSize<Fields<Tuple>::bytes>;
+  if constexpr (Fields<Tuple>::bytes <= 8 && is_lists<Lists>) {
     if (census.longest <= Call::Tuning::short_list) {
-      using Task = WriteIndexAtRank<FieldCodes<Key, Projection, 0>>;
+      using Task = WriteIndexAtRank<FieldCodes<Key, Projection, 0, field_count<Tuple>>>;
       return rank_short_lists(call, Task{{keys, by}, packing.offsets(), order}, packing.lists());
     }
   }
@@ -88,13 +99,10 @@ void find_order(Call const& call, Packing<Call, Lists> const& packing, Census co
   job.home = {Column<Bits>::at(call.workspace.items.template get<Bits>(call.name, call.exec, census.keys.value())),
               order};
   InPlaceSort<Call, Job<Bits, true>> in_place(call, job, census);
-  auto const sort_by = [&](auto const& load) {
+  sorting::for_each_word<field_count<Tuple>>(keys, by, job.home, [&](auto const& load) {
     packing.for_each_key("unfray::sort::load", load);
     in_place.run(packing.packed());
-  };
-  [&]<std::size_t... Round>(std::index_sequence<Round...>) {
-    (sort_by(LoadCodes < FieldCodes<Key, Projection, last - Round>, Bits, Round == 0 > {{keys, by}, job.home}), ...);
-  }(std::make_index_sequence<last + 1>{});
+  });
 }
 
 template <class Key>

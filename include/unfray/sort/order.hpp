@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <limits>
@@ -71,7 +70,14 @@ struct Fields<T, std::index_sequence<Field...>> {
 
   static constexpr bool are_numbers = sizeof...(Field) > 0 && (Number<Type<Field>> && ...);
   static constexpr bool are_encodable = (Encodable<Type<Field>> && ...);
-  static constexpr std::size_t widest = std::max({std::size_t{1}, sizeof(Type<Field>)...});
+  static constexpr std::size_t bytes = (0 + ... + sizeof(Type<Field>));
+
+  /// The first of the fields before `end` that fit one word together.
+  static constexpr std::size_t first_in_word(std::size_t end) {
+    constexpr std::size_t sizes[] = {sizeof(Type<Field>)..., 0};
+    for (std::size_t used = 0; end > 0 && used + sizes[end - 1] <= 8;) used += sizes[--end];
+    return end;
+  }
 };
 
 template <class Projection, class Key>

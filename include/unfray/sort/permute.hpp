@@ -40,12 +40,20 @@ struct MoveRows {
     for (std::int64_t repeat = 0; repeat < repeats.extent; ++repeat) {
       Aliased<Word>* const rows = data + repeat * repeats.stride;
       Aliased<Word>* const packed = buffer + repeat * permutation.size * run;
-      if (run == 1) {
+      if (!gathers && row_stride == run) {
+        copy_words(team, rows + (permutation.first + mine.first) * run, packed + mine.first * run, mine.size() * run);
+      } else if (run == 1) {
         move(team, *this, rows, packed, mine, std::integral_constant<int, 1>{});
       } else {
         move(team, *this, rows, packed, mine, run);
       }
     }
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION static void copy_words(Team const& team, Aliased<Word>* __restrict to,
+                                         Aliased<Word> const* __restrict from, std::int64_t words) {
+    for (std::int64_t word = team.rank(); word < words; word += team.size()) to[word].bits = from[word].bits;
   }
 
   template <class Team, class Run>

@@ -8,10 +8,11 @@
 // Keys and values as the kernels see them: bits of some width, so that all types of one width share their code.
 namespace unfray::detail::sorting {
 
+/// The narrowest unsigned type with that many bytes, or else the widest.
 template <std::size_t Bytes>
 using UnsignedOfSize = std::conditional_t<
-    Bytes == 1, std::uint8_t,
-    std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
+    Bytes <= 1, std::uint8_t,
+    std::conditional_t<Bytes <= 2, std::uint16_t, std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>>;
 
 template <class T>
 inline constexpr bool fits_a_word = sizeof(T) <= 8 && alignof(T) == sizeof(T);
