@@ -12,9 +12,9 @@ using Line = unfray::BinOp1D<Array<double>>;
 using Grid = unfray::BinOp3D<Positions>;
 
 /// As Kokkos::sort once used BinSort: a bin for every two keys, sorted within.
-Case bin_and_sort(Settings const& settings, Shape shape) {
+Case bin_and_sort(Settings const& settings) {
   Input<double> const input(
-      make_keys<double>(shape, std::min<std::int64_t>(large_size(settings), 1 << 30), settings.seed));
+      make_keys<double>(Shape::uniform, std::min<std::int64_t>(large_size(settings), 1 << 30), settings.seed));
   auto const bins = static_cast<int>(input.size() / 2);
   Case job = input.in_place_case();
   job.run = [=] {
@@ -101,10 +101,8 @@ Case permute_arrays(Settings const& settings, Shape shape) {
 }
 
 Registration const bin_cases([] {
-  add_case("sort/bin_sort/f64_uniform", Tier::quick,
-           [](auto const& settings) { return bin_and_sort(settings, Shape::uniform); });
-  add_case("sort/bin_sort/f64_exponential", Tier::full,
-           [](auto const& settings) { return bin_and_sort(settings, Shape::exponential); });
+  add_case("sort/bin_sort/f64_uniform", Tier::quick, bin_and_sort);
+
   add_case("sort/bin_sort/cells", Tier::full, [](auto const& settings) { return bin_particles(settings, false); });
   add_case("sort/bin_sort/cells_reused", Tier::quick,
            [](auto const& settings) { return bin_particles(settings, true); });

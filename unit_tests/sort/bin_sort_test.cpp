@@ -60,6 +60,8 @@ TEST(BinSort, NumbersItsBinsAsKokkosDoes) {
   EXPECT_EQ(bins_on_line<std::int64_t>({-50, 0, 50}, 10, -50, 50), (Integers{0, 5, 10}));
 }
 
+// Under bounds checks, Kokkos's BinSort draws a false warning from GCC.
+#ifndef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
 template <class Bins>
 std::array<Integers, 3> tables_of(Bins bins) {
   bins.create_permute_vector();
@@ -86,6 +88,7 @@ TEST(BinSort, AChangeOfNamespaceChangesNoTable) {
   EXPECT_EQ(tables_of(unfray::BinSort<Points, Grid>(points, Grid(cells, low, high), true)),
             tables_of(Kokkos::BinSort<Points, KokkosGrid>(points, KokkosGrid(cells, low, high), true)));
 }
+#endif
 
 TEST(BinSort, NoRangeIsTooWideOrTooNarrow) {
   constexpr double huge = std::numeric_limits<double>::max();
