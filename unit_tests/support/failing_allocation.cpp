@@ -23,7 +23,8 @@ testing::AssertionResult support::survives_failed_allocations(std::function<void
                                                               std::function<void()> const& reset) {
   reset();
   call();  // lets Kokkos size its own scratch
-  if (hardware == unfray::detail::Hardware::gpu) return testing::AssertionSuccess();
+  bool const can_fail = std::string_view(Memory::name()) == "Host";
+  if (!can_fail) return testing::AssertionSuccess();
   for (int allowed = 0;; ++allowed) {
     reset();
     allocations_before_failure = allowed;

@@ -87,8 +87,8 @@ template <ExecutionSpace Exec, class T, class Space, CoefficientOf<T> Alpha, Coe
   requires OutputFor<Tensor<T, Space>, Exec, Args...>
 void contract_into(Exec const& exec, Scale<Alpha, Beta> const& scale, Tensor<T, Space> const& out,
                    Args const&... arguments) {
-  detail::contract_into("unfray::contract_into", exec, out, detail::convert<T>(scale.alpha),
-                        detail::convert<T>(scale.beta), arguments...);
+  detail::contract_into("unfray::contract_into", exec, out, detail::coefficient<T>(scale.alpha),
+                        detail::coefficient<T>(scale.beta), arguments...);
 }
 
 template <ExecutionSpace Exec, class T, class Space, ContractOperand<Exec>... Args>
@@ -131,7 +131,7 @@ void einsum_into(Exec const& exec, Scale<Alpha, Beta> const& scale, Out const& o
   detail::Operands const operands = detail::erase_types<Scalars>(arguments...);
   detail::Operand const target = detail::erase_type<Scalars>(out);
   detail::evaluate_into<Scalars>(call, exec, detail::einsum_network(call, subscripts, operands, target), operands,
-                                 target, detail::convert<T>(scale.alpha), detail::convert<T>(scale.beta));
+                                 target, detail::coefficient<T>(scale.alpha), detail::coefficient<T>(scale.beta));
 }
 
 template <ExecutionSpace Exec, class Out, EinsumOperand<Exec>... Args>

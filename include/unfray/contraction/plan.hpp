@@ -38,7 +38,8 @@ class ContractionPlan {
     if (in_place && !contraction_.works_in_place()) {
       detail::fail(call, {"out overlaps an operand, which this contraction allows only if it did when it was planned"});
     }
-    contraction_.run(exec, operands, target, detail::convert<T>(scale.alpha), detail::convert<T>(scale.beta), in_place);
+    contraction_.run(exec, operands, target, detail::coefficient<T>(scale.alpha), detail::coefficient<T>(scale.beta),
+                     in_place);
   }
 
   template <class Out, EinsumOperand<Exec>... Args>

@@ -48,6 +48,16 @@ KOKKOS_FORCEINLINE_FUNCTION T convert(From const& value) {
   }
 }
 
+/// The same for alpha or beta, which may be a std::complex, whose members no kernel can call.
+template <class T, class From>
+T coefficient(From const& value) {
+  if constexpr (requires { value.imag(); }) {
+    return convert<T>(Kokkos::complex<typename From::value_type>(value));
+  } else {
+    return convert<T>(value);
+  }
+}
+
 /// The types that a kernel can read. It computes in the first, and knows each by its position.
 template <class T, class... Others>
 struct ScalarSet {
