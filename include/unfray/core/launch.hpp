@@ -3,29 +3,18 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <algorithm>
-#include <bit>
 #include <cstdint>
-#include <type_traits>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/count.hpp>
 #include <unfray/core/team.hpp>
+#include <unfray/core/tiles.hpp>
 #include <unfray/core/tuning.hpp>
 
+// Launching a functor for each of many cheap items. Heavier work goes through tiles.hpp.
 namespace unfray::detail {
 
 /// Each public call opens one, under its own name.
 using Region = Kokkos::Profiling::ScopedRegion;
-
-template <class Exec, class... Traits>
-using IndexPolicy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Traits...>;
-
-/// Whether a tiny job may skip the launch. Under a profiler it may not, so that every kernel is seen.
-template <class Exec>
-bool may_run_on_caller(char const* label, Exec const& exec) {
-  if (Kokkos::Tools::profileLibraryLoaded()) return false;
-  exec.fence(label);
-  return true;
-}
 
 /// functor(index) for `count` cheap items.
 template <class Exec, class Functor>
@@ -76,97 +65,51 @@ Total reduce_indices(char const* label, Exec const& exec, std::int64_t count, Fu
   return total;
 }
 
+/// A scan on a CPU, in one part more than there are threads. The first part is final at once and the last needs no
+/// total, so neither is read twice.
+template <class Total, class Functor>
+struct ScanInParts {
+  static constexpr int max_threads = 255;
+  Functor const& functor;
+  std::int64_t count;
+  std::int64_t part_size;
+  Total* totals;
+  bool is_second_pass;
+
+  void operator()(SoloTeam const& team) const {
+    std::int64_t const part = team.tile() + (is_second_pass ? 1 : 0);
+    bool const is_final = is_second_pass || part == 0;
+    Range const items = tile_range(part, part_size, count);
+    Total own = totals[team.tile()];
+    for (std::int64_t index = items.first; index < items.last; ++index) functor(index, own, is_final);
+    totals[team.tile()] = own;
+  }
+};
+
 /// functor(index, before, is_final), as in Kokkos::parallel_scan, with Total as in reduce_indices. Waits for the total.
 template <class Total, class Exec, class Functor>
 Total scan_indices(char const* label, Exec const& exec, std::int64_t count, Functor const& functor) {
   Total total{};
   if (count == 0) return total;
-  Accumulate<Exec, Total, Functor> const run{functor, count};
-  if (count <= run.few && may_run_on_caller(label, exec)) {
-    run(0, total, true);
-  } else {
-    Kokkos::parallel_scan(label, run.blocks(exec), run, total);
-  }
-  return total;
-}
-
-template <class Functor>
-concept HasScratch = requires { typename Functor::Scratch; };
-
-template <class Functor>
-[[gnu::noinline]] void run_solo_tile(void const* erased, std::int64_t tile) {
-  Functor const& functor = *static_cast<Functor const*>(erased);
-  if constexpr (HasScratch<Functor>) {
-    typename Functor::Scratch scratch;
-    functor(SoloTeam(tile), scratch);
-  } else {
-    functor(SoloTeam(tile));
-  }
-}
-
-/// Hides the functor's type, so that all kernels on a CPU share one compiled launch. It costs one call a tile.
-struct RunSoloTiles {
-  void (*run)(void const*, std::int64_t);
-  void const* functor;
-
-  void operator()(std::int64_t tile) const { run(functor, tile); }
-
-  template <class Exec>
-  [[gnu::noinline]] void launch(char const* label, Exec const& exec, std::int64_t tiles) const {
-    if (tiles == 1 && may_run_on_caller(label, exec)) return run(functor, 0);
-    using Policy = IndexPolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
-    Kokkos::parallel_for(label, Policy(exec, 0, tiles, Kokkos::ChunkSize(1)), *this);
-  }
-};
-
-template <int MaxTeamSize, class Functor>
-struct RunWideTile {
-  Functor functor;
-  std::int64_t first_tile;
-
-  template <class Member>
-  KOKKOS_FUNCTION void operator()(Member const& member) const {
-    WideTeam<Member, MaxTeamSize> const team(member, first_tile + member.league_rank());
-    if constexpr (HasScratch<Functor>) {
-      using Scratch = typename Functor::Scratch;
-      functor(team, *static_cast<Scratch*>(member.team_shmem().get_shmem_aligned(sizeof(Scratch), alignof(Scratch))));
-    } else {
-      functor(team);
-    }
-  }
-};
-
-/// Gives each of `tiles` to a team of at most MaxTeamSize threads, in any order: functor(team), or
-/// functor(team, scratch) where it has a type Scratch, which arrives uninitialised. A GPU compiler that is told how
-/// many teams must fit a multiprocessor uses the registers which that leaves, where otherwise it may spill to fit more.
-template <int MaxTeamSize, int ResidentTeams = 0, class Exec, class Functor>
-void for_each_tile(char const* label, Exec const& exec, std::int64_t tiles, Functor const& functor) {
-  if constexpr (HasScratch<Functor>) {
-    static_assert(sizeof(typename Functor::Scratch) <= CoreTuning<hardware_of<Exec>>::max_scratch_bytes);
-  }
-  if (tiles == 0) return;
   if constexpr (hardware_of<Exec> == Hardware::cpu) {
-    RunSoloTiles{run_solo_tile<Functor>, &functor}.launch(label, exec, tiles);
+    using Scan = ScanInParts<Total, Functor>;
+    bool const is_one_part = count <= CoreTuning<Hardware::cpu>::max_items_on_caller;
+    int const threads = is_one_part ? 1 : std::min(exec.concurrency(), Scan::max_threads);
+    RawArray<Total, Scan::max_threads> totals;
+    std::fill_n(totals.items, threads, total);
+    Scan scan{functor, count, is_one_part ? count : divide_up(count, threads + 1), totals.items, false};
+    for_each_tile<1>(label, exec, threads, scan);
+    exec.fence(label);
+    if (is_one_part) return totals[0];
+    for (int part = 0; part < threads; ++part) totals[part] = total += totals[part];
+    scan.is_second_pass = true;
+    for_each_tile<1>(label, exec, threads, scan);
+    exec.fence(label);
+    return totals[threads - 1];
   } else {
-    // The hint passes a functor of up to 4 KB as an argument. Constant memory would wait for its last user.
-    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxTeamSize, ResidentTeams>,
-                                      Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-    auto const policy = [&](std::int64_t teams, int team_size) {
-      Policy result(exec, static_cast<int>(teams), team_size);
-      if constexpr (HasScratch<Functor>) {
-        using Scratch = typename Functor::Scratch;
-        result.set_scratch_size(0, Kokkos::PerTeam(sizeof(Scratch) + alignof(Scratch)));
-      }
-      return result;
-    };
-    RunWideTile<MaxTeamSize, Functor> run{functor, 0};
-    int const widest = std::min(MaxTeamSize, policy(1, 1).team_size_max(run, Kokkos::ParallelForTag{}));
-    auto const team_size = static_cast<int>(std::bit_floor(static_cast<unsigned>(widest)));
-    // HIP counts the threads of a launch in 32 bits.
-    constexpr std::int64_t max_teams = INT32_MAX / MaxTeamSize;
-    for (; run.first_tile < tiles; run.first_tile += max_teams) {
-      Kokkos::parallel_for(label, policy(std::min(max_teams, tiles - run.first_tile), team_size), run);
-    }
+    Accumulate<Exec, Total, Functor> const run{functor, count};
+    Kokkos::parallel_scan(label, run.blocks(exec), run, total);
+    return total;
   }
 }
 

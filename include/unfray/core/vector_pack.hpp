@@ -4,25 +4,14 @@
 #include <type_traits>
 #include <unfray/core/pack.hpp>
 #include <unfray/core/prefetch.hpp>
+#include <unfray/core/vector_width.hpp>
 #include <utility>
 
 namespace unfray::detail {
 
-#if defined(__has_builtin) && !defined(__CUDACC__) && !defined(__HIPCC__)
-#if __has_builtin(__builtin_shufflevector)
-#define UNFRAY_HAS_VECTOR_TYPES
-#endif
-#endif
+#if UNFRAY_VECTOR_BYTES > 0
 
-#ifdef UNFRAY_HAS_VECTOR_TYPES
-
-#if defined(__AVX512F__)
-inline constexpr int vector_bytes = 64;
-#elif defined(__AVX__)
-inline constexpr int vector_bytes = 32;
-#else
-inline constexpr int vector_bytes = 16;
-#endif
+inline constexpr int vector_bytes = UNFRAY_VECTOR_BYTES;
 
 /// A Pack of one cache line in vector registers, for a team of one, where `spacing` is always 1. Complex numbers keep
 /// their two parts side by side. V numbers the registers, since a loop over them takes far longer to compile.
