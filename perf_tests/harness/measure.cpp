@@ -35,8 +35,10 @@ Action limit_loop(Case const& job) {
     Kokkos::parallel_for("perf::limit", policy, MoveWords{to, from, parts});
   };
   auto const from = make_array<std::uint64_t>(copies ? words : 0);
+  auto const to = make_array<std::uint64_t>(words);
   if (copies) move(from, {});
-  return [move, from, to = make_array<std::uint64_t>(words)] { move(to, from); };
+  move(to, {});
+  return [move, from, to] { move(to, from); };
 }
 
 struct Contender {
@@ -67,18 +69,20 @@ void require_right(Case const& job) {
 Timings measure(Case const& job, double seconds) {
   constexpr int fewest_rounds = 2;
   constexpr int most_rounds = 70;
-  constexpr double slowest_repeated_run = 1;
+  constexpr double slowest_repeated_run = 0.5;
   std::vector<Contender> contenders{{job.prepare, job.run}, {[] {}, limit_loop(job)}};
   for (Peer const& peer : job.peers) contenders.push_back({peer.prepare ? peer.prepare : job.prepare, peer.run});
+
+  contenders.front().sample();
+  require_right(job);
 
   for (int round = 0; round < most_rounds; ++round) {
     for (Contender& contender : contenders) {
       // Several runs in a row, since a virtual machine is slow to give back memory that has been free for a while.
       for (int repeat = 0; repeat < 3; ++repeat) {
-        bool const is_owed = round == 0 && contender.spent() < slowest_repeated_run;
+        bool const is_owed = round == 0 && (contender.samples.size() < 2 || contender.fastest() < slowest_repeated_run);
         if (is_owed || contender.spent() < (round < fewest_rounds ? 4 * seconds : seconds)) contender.sample();
       }
-      if (round == 0 && &contender == &contenders.front()) require_right(job);
     }
   }
   contenders.front().sample();
