@@ -10,7 +10,9 @@ thread_local int allocations_before_failure = -1;
 
 // Kokkos::HostSpace takes its memory from this operator.
 void* operator new(std::size_t bytes, std::align_val_t alignment, std::nothrow_t const& /*tag*/) noexcept {
-  if (allocations_before_failure >= 0 && allocations_before_failure-- == 0) return nullptr;
+  bool const fails = allocations_before_failure == 0;
+  if (allocations_before_failure >= 0) --allocations_before_failure;
+  if (fails) return nullptr;
   try {
     return operator new(bytes, alignment);
   } catch (std::bad_alloc const&) {

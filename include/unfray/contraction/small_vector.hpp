@@ -74,22 +74,24 @@ class SmallVector {
   }
 
  private:
+  static constexpr std::size_t item_bytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
+
   [[gnu::noinline]] void grow() {
-    auto* const larger = static_cast<T*>(::operator new(sizeof(T) * capacity_ * 2));
-    std::memcpy(larger, data_, sizeof(T) * size_);
+    auto* const larger = static_cast<T*>(::operator new(item_bytes * capacity_ * 2));
+    std::memcpy(static_cast<void*>(larger), static_cast<void const*>(data_), item_bytes * size_);
     release();
     data_ = larger;
     capacity_ *= 2;
   }
 
   void release() {
-    if (capacity_ > Inline) ::operator delete(data_);
+    if (capacity_ > Inline) ::operator delete(static_cast<void*>(data_));
   }
 
   T* data_;
   int size_ = 0;
   int capacity_ = Inline;
-  alignas(T) std::byte inline_[sizeof(T) * Inline];
+  alignas(T) std::byte inline_[item_bytes * Inline];
 };
 
 }  // namespace unfray::detail

@@ -63,7 +63,7 @@ class WideTeam {
     return {before, total};
   }
 
-  /// Joins the threads' values, in no promised order, and leaves the result in each: reduce(Kokkos::Min<T>(mine)).
+  /// Joins the threads' values, in no promised order, and leaves the result in each. It takes a Kokkos reducer.
   template <class Reducer>
   KOKKOS_FUNCTION void reduce(Reducer const& reducer) const {
     member_.team_reduce(reducer);

@@ -34,8 +34,10 @@ struct UnpackOrder {
 };
 
 template <class... Values>
-inline constexpr bool rides_along =
-    sizeof...(Values) <= 1 && ((Values::rank() == 1 && fits_a_word<typename Values::value_type>) && ...);
+inline constexpr bool rides_along = sizeof...(Values) == 0;
+
+template <class Values>
+inline constexpr bool rides_along<Values> = Values::rank() == 1 && fits_a_word<typename Values::value_type>;
 
 /// Numbers are sorted where they are. One small value rides along; otherwise an index does, and the values follow it.
 template <class Call, class Lists, class Keys, class... Values>

@@ -16,7 +16,7 @@ namespace detail::sorting {
 struct Itself {
   template <class T>
   KOKKOS_FUNCTION T const& operator()(T const& key) const {
-    return key;
+    return key;  // NOLINT(bugprone-return-const-ref-from-parameter): a key may be large, and outlives the call
   }
 };
 
@@ -154,7 +154,7 @@ template <class Key, class Order>
 auto normal_order(Order const& order) {
   if constexpr (std::is_same_v<Order, Direction>) {
     return sorting::normal_order<Key>(order(Itself{}));
-  } else if constexpr (ComparatorOf<Order, Key>) {
+  } else if constexpr (ComparatorOf<Order, Key>) {  // NOLINT(bugprone-branch-clone): the types differ
     return order;
   } else if constexpr (!is_by<Order>) {
     return sorting::normal_order<Key>(ascending(order));
