@@ -115,13 +115,21 @@ TEST(Sort, ARareKeyAmongFewDistinctOnesIsKept) {
 
 TEST(Sort, OneStepOutOfOrderIsNoticedWhereverItLies) {
   constexpr std::int64_t size = 2 * Tuning::min_chunk + 1;
-  for (std::int64_t const place :
-       Integers{1, Tuning::survey_step + 1, Tuning::min_chunk, Tuning::min_chunk + 1, size - 1}) {
+  constexpr std::int64_t step = Tuning::survey_bytes / sizeof(std::int32_t);
+  for (std::int64_t const place : Integers{1, step + 1, Tuning::min_chunk, Tuning::min_chunk + 1, size - 1}) {
     auto keys = counting<std::int32_t>(size);
     std::swap(keys[std::min(place, size - 1) - 1], keys[std::min(place, size - 1)]);
     expect_all_calls_agree(keys, unfray::ascending);
     expect_all_calls_agree(keys, unfray::descending);
   }
+}
+
+TEST(Sort, OnlyKeysInOrderSkipTheRestOfALevel) {
+  auto keys = counting<std::int32_t>(Tuning::min_keys_to_ask + 1);
+  expect_all_calls_agree(keys, unfray::ascending);
+  expect_all_calls_agree(keys, unfray::descending);
+  keys.back() = -1;
+  expect_all_calls_agree(keys, unfray::ascending);
 }
 
 TEST(Sort, EqualKeysSpanARangeOfZero) {
@@ -201,6 +209,37 @@ TEST(Sort, DISABLED_MoreThanFourBillionKeys) {
   unfray::detail::for_each_index("fill", Exec{}, size, ScrambledByte{keys});
   unfray::sort(Exec{}, keys);
   EXPECT_EQ(unfray::detail::reduce_indices<std::int64_t>("check", Exec{}, size, CountMisplacedBytes{keys}), 0);
+}
+
+struct NumberByte {
+  support::Array<std::uint16_t> values;
+
+  // The keys repeat after 256. The modulus is prime, so an index that wraps at a power of two shows.
+  KOKKOS_FUNCTION static std::uint16_t of(std::int64_t index) { return static_cast<std::uint16_t>(index % 65521); }
+  KOKKOS_FUNCTION void operator()(std::int64_t index) const { values(index) = of(index); }
+};
+
+struct CountMisplacedValues {
+  support::Array<std::uint16_t> values;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t index, std::int64_t& misplaced) const {
+    auto const repeats = static_cast<std::int64_t>(values.extent(0) / 256);
+    // 173 undoes the factor of 37, and ties keep their order.
+    std::int64_t const source = index / repeats * 173 % 256 + index % repeats * 256;
+    misplaced += values(index) == NumberByte::of(source) ? 0 : 1;
+  }
+};
+
+// Needs 14 GB.
+TEST(Sort, DISABLED_ValuesFollowMoreThanTwoBillionKeys) {
+  constexpr std::int64_t size = (std::int64_t{1} << 31) + (1 << 24);
+  auto const keys = unfray::detail::allocate<support::Array<std::uint8_t>>("test", "keys", Exec{}, size);
+  auto const values = unfray::detail::allocate<support::Array<std::uint16_t>>("test", "values", Exec{}, size);
+  unfray::detail::for_each_index("fill", Exec{}, size, ScrambledByte{keys});
+  unfray::detail::for_each_index("fill", Exec{}, size, NumberByte{values});
+  unfray::sort_by_key(Exec{}, keys, values);
+  EXPECT_EQ(unfray::detail::reduce_indices<std::int64_t>("check", Exec{}, size, CountMisplacedBytes{keys}), 0);
+  EXPECT_EQ(unfray::detail::reduce_indices<std::int64_t>("check", Exec{}, size, CountMisplacedValues{values}), 0);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <sort/oracle.hpp>
 #include <support/errors.hpp>
 
@@ -99,6 +100,17 @@ TEST(ApplyPermutation, NewIsOldAtOrder) {
   unfray::apply_permutation(Exec{}, upload(Integers{0}), single);
   unfray::apply_permutation(Exec{}, upload(Integers{}), upload<double>({}));
   EXPECT_EQ(download(single), std::vector<double>{5});
+}
+
+TEST(ApplyPermutation, LargeViewsMayStartAndEndWithinACacheLine) {
+  std::vector<double> content(Tuning::min_streamed_bytes / sizeof(double) + 13);
+  std::iota(content.begin(), content.end(), 0.0);
+  Integers order = counting(std::ssize(content) - 4);
+  std::ranges::reverse(order);
+  auto const values = upload(content);
+  unfray::apply_permutation(Exec{}, upload(order), support::Array<double>(values.data() + 3, order.size()));
+  std::reverse(content.begin() + 3, content.end() - 1);
+  EXPECT_TRUE(same_bits(download(values), content));
 }
 
 TEST(ApplyPermutation, BadOrdersAreRefusedBeforeAnyWrite) {

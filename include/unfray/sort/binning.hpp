@@ -112,6 +112,7 @@ template <class BinAt, class Index, class Tuning>
 struct FindBinBounds {
   struct Scratch {
     int starts[Tuning::bins_per_tile + 1];
+    int bins[Tuning::batch];
   };
   BinAt bin_at;
   int first_key;
@@ -131,8 +132,14 @@ struct FindBinBounds {
     if (slots.size() <= 32 * count) {
       BinAt const bin_of = bin_at;
       clear_counts(team, scratch.starts, count + 1);
-      for (std::int64_t slot = slots.first + team.rank(); slot < slots.last; slot += team.size()) {
-        count_one(team, scratch.starts[bin_of(slot) - bins.first]);
+      // Apart from the counting, a CPU can vectorise the finding of bins.
+      for (std::int64_t first = slots.first; first < slots.last; first += Tuning::batch) {
+        auto const batch = static_cast<int>(Kokkos::min<std::int64_t>(slots.last - first, +Tuning::batch));
+        int* __restrict const found = scratch.bins;
+        for (int index = team.rank(); index < batch; index += team.size()) found[index] = bin_of(first + index);
+        for (int index = team.rank(); index < batch; index += team.size()) {
+          count_one(team, scratch.starts[found[index] - bins.first]);
+        }
       }
       scan_in_place(team, scratch.starts, count + 1);
     } else {
@@ -141,11 +148,14 @@ struct FindBinBounds {
       }
       team.barrier();
     }
+    BinTables<Index> const to = tables;
+    std::int64_t const first_position = first_key + slots.first;
     for (int bin = team.rank(); bin < count; bin += team.size()) {
-      std::int64_t const offset = slots.first + scratch.starts[bin];
-      tables.offsets[bins.first + bin] = static_cast<Index>(offset);
-      tables.counts[bins.first + bin] = scratch.starts[bin + 1] - scratch.starts[bin];
-      tables.positions[bins.first + bin] = first_key + offset;
+      int const start = scratch.starts[bin];
+      int const stop = scratch.starts[bin + 1];
+      to.offsets[bins.first + bin] = static_cast<Index>(slots.first + start);
+      to.counts[bins.first + bin] = stop - start;
+      to.positions[bins.first + bin] = first_position + start;
     }
     if (team.rank() == 0 && bins.last == tables.bins) tables.positions[tables.bins] = first_key + slots.last;
   }

@@ -81,10 +81,12 @@ class Engine {
       keys = static_cast<std::int64_t>(totals.keys);
       level.large_count = totals.segments();
       level.bin_bits = bin_bits_for(keys / level.large_count);
+      bool const is_only_segment = segments.count == 1;
       segments = {level.bins, level.large_count << level.bin_bits};
 
       launch("unfray::sort::survey", totals.chunks(), SurveyChunks<Job, Tuning>{shared_});
       launch<1>("unfray::sort::plan", level.large_count, PlanSegments<Job, Tuning>{shared_});
+      if (is_only_segment && keys >= Tuning::min_keys_to_ask && first_action() == Action::none) return;
       launch("unfray::sort::count", totals.chunks(), CountChunks<Job, Tuning>{shared_});
       launch_for_each("unfray::sort::sum", segments.count, SumChunks{level});
       launch("unfray::sort::place", level.large_count, PlaceBins{level});
@@ -104,6 +106,12 @@ class Engine {
     launch_for_each("unfray::sort::select", segments.count, SelectLarge{segments, team_limit_, shared_.level, totals_});
     copy_to_host<typename Call::Memory>(exec_, &totals, totals_, 1);
     return totals;
+  }
+
+  Action first_action() const {
+    Action action{};
+    copy_to_host<typename Call::Memory>(exec_, &action, &shared_.plans->action, 1);
+    return action;
   }
 
   void finish(Segments const& segments, std::int64_t keys) const {

@@ -57,10 +57,12 @@ struct SurveyChunks : LevelJob<Job> {
     if (team.rank() == 0) this->surveys[team.tile()] = survey;
   }
 
-  static constexpr int step = Tuning::survey_step;
+  static constexpr int step = Tuning::survey_bytes / sizeof(typename Job::Bits);
 
   template <class Team>
   KOKKOS_FUNCTION int find_disorder(Team const& team, Column<typename Job::Bits> const keys, int size) const {
+    // This pass is quicker than the others, so it must look further ahead.
+    if constexpr (Team::max_size == 1) read_ahead<step>(keys, 3 * read_ahead_bytes);
     auto const codec = this->job.codec;
     typename Job::Code falls = 0;
     typename Job::Code rises = 0;

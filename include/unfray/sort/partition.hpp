@@ -13,6 +13,13 @@ namespace unfray::detail::sorting {
 
 inline constexpr int read_ahead_bytes = 4096;
 
+/// Asks a CPU for the `Count` keys that lie `distance` bytes beyond these.
+template <int Count, class Bits>
+KOKKOS_FORCEINLINE_FUNCTION void read_ahead(Column<Bits> const keys, int distance) {
+  constexpr int bytes = Count * sizeof(Bits);
+  for (int byte = 0; byte < bytes; byte += cache_line_bytes) prefetch(keys.data, distance + byte);
+}
+
 template <class Team, class Bits, bool Stable>
 KOKKOS_FUNCTION Bounds<CodeFor<Bits>> find_bounds(Team const& team, Codec<Bits, Stable> const codec,
                                                   Column<Bits> const keys, int size) {
@@ -43,7 +50,7 @@ class SoloPartition {
     for (int first = 0; first < size; first += Tuning::batch) {
       Side const source = from.from(first);
       int const batch = find_batch_places(job, map, source.keys, size - first);
-      auto const move_batch = [&](auto const... values) {
+      auto const move_batch = [&]([[maybe_unused]] auto const... values) {
         for_each_bin(map, batch, [&](int index, std::uint32_t bin) {
           std::int64_t const position = cursors[bin]++;
           to.keys.store(position, source.keys.load(index));
@@ -82,8 +89,7 @@ class SoloPartition {
 
   /// Each kind of map has a loop of its own, which the compiler can vectorise.
   [[gnu::noinline]] KOKKOS_FUNCTION int find_batch_places(Job const& job, Map const& map, Keys const keys, int left) {
-    constexpr int bytes = Tuning::batch * sizeof(typename Job::Bits);
-    for (int byte = 0; byte < bytes; byte += cache_line_bytes) prefetch(keys.data, read_ahead_bytes + byte);
+    read_ahead<Tuning::batch>(keys, read_ahead_bytes);
     int const batch = Kokkos::min(left, +Tuning::batch);
     auto const codec = job.codec;
     Map const copy = map;

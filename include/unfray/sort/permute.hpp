@@ -3,10 +3,12 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/prefetch.hpp>
+#include <unfray/core/stream_line.hpp>
 #include <unfray/sort/records.hpp>
 #include <unfray/sort/rows.hpp>
 #include <unfray/sort/workspace.hpp>
@@ -21,10 +23,21 @@ struct Permutation {
   std::int64_t origin = 0;
 };
 
+/// Copies past a CPU's cache, which saves it from first reading the lines that it overwrites.
+inline void stream_bytes(void* target, void const* source, std::size_t bytes) {
+  auto* const to = static_cast<char*>(target);
+  auto const* const from = static_cast<char const*>(source);
+  std::size_t done = std::min<std::size_t>(bytes, -reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes);
+  std::memcpy(to, from, done);
+  for (; done + cache_line_bytes <= bytes; done += cache_line_bytes) stream_line(to + done, from + done);
+  std::memcpy(to + done, from + done, bytes - done);
+  finish_streaming_lines();
+}
+
 /// Gathers rows into a buffer in their new order, or copies them back. Counts and strides are in Words.
 template <class Word, class Tuning>
 struct MoveRows {
-  static constexpr int rows_ahead = 64;
+  static constexpr int rows_ahead = 256;
   Aliased<Word>* data;
   Aliased<Word>* buffer;
   Permutation permutation;
@@ -33,6 +46,8 @@ struct MoveRows {
   Rows::Axis repeats;
   std::int64_t rows_per_tile;
   bool gathers;
+  /// Whether the rows are too many for a CPU's cache.
+  bool streams;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team) const {
@@ -51,8 +66,11 @@ struct MoveRows {
   }
 
   template <class Team>
-  KOKKOS_FUNCTION static void copy_words(Team const& team, Aliased<Word>* __restrict to,
-                                         Aliased<Word> const* __restrict from, std::int64_t words) {
+  KOKKOS_FUNCTION void copy_words(Team const& team, Aliased<Word>* __restrict to, Aliased<Word> const* __restrict from,
+                                  std::int64_t words) const {
+    if constexpr (Team::max_size == 1) {
+      KOKKOS_IF_ON_HOST((if (streams) return stream_bytes(to, from, words * sizeof(Word));))
+    }
     for (std::int64_t word = team.rank(); word < words; word += team.size()) to[word].bits = from[word].bits;
   }
 
@@ -112,7 +130,8 @@ void permute_rows(Exec const& exec, Permutation const& permutation, Rows const& 
                               view.run / bytes,
                               {view.axes[0].extent, view.axes[0].stride / bytes},
                               divide_up(Tuning::items_per_tile, view.run / bytes),
-                              true};
+                              true,
+                              permutation.size * view.row_bytes() >= SortTuning<hardware_of<Exec>>::min_streamed_bytes};
   // Only a strided View of rank three or more has further axes. Each of their slices is moved on its own.
   std::int64_t const slices = view.row_bytes() / (view.run * view.axes[0].extent);
   for (std::int64_t slice = 0; slice < slices; ++slice) {
@@ -135,6 +154,33 @@ void permute(Call const& call, Permutation const& permutation, Views const&... v
   [[maybe_unused]] void* const buffer = permutation_buffer(call, permutation.size, {Rows::of(views)...});
   (permute_rows<UnsignedOfSize<alignof(typename Views::value_type)>>(call.exec, permutation, Rows::of(views), buffer),
    ...);
+}
+
+/// MoveRows for values that are not laid out by strides, and so are reached through their own operator().
+template <class Values>
+struct MoveItems {
+  Values values;
+  typename Values::value_type* buffer;
+  Permutation permutation;
+  bool gathers;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t row) const {
+    if (gathers) {
+      buffer[row] = values(permutation.origin + static_cast<std::int64_t>(permutation.order.load(row)));
+    } else {
+      values(permutation.first + row) = buffer[row];
+    }
+  }
+};
+
+template <class Call, class Values>
+void permute_items(Call const& call, Permutation const& permutation, Values const& values) {
+  auto* const buffer =
+      call.workspace.spare.template get<typename Values::value_type>(call.name, call.exec, permutation.size);
+  for (bool const gathers : {true, false}) {
+    for_each_index(gathers ? "unfray::sort::gather" : "unfray::sort::copy_back", call.exec, permutation.size,
+                   MoveItems<Values>{values, buffer, permutation, gathers});
+  }
 }
 
 }  // namespace unfray::detail::sorting

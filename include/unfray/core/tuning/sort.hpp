@@ -31,8 +31,11 @@ struct SortTuning {
   /// Keys that a team bins at a time.
   static constexpr int batch = tuned(hardware, 64, 2048, 256);
 
-  /// Keys that a team reads before it asks again whether they can still be in order.
-  static constexpr int survey_step = tuned(hardware, 256, 4096, 256);
+  /// Bytes of keys that a team reads before it asks again whether they can still be in order.
+  static constexpr int survey_bytes = tuned(hardware, 256, 16384, 1024);
+
+  /// From this many keys on, the host waits to hear whether they are in order, and then skips the other launches.
+  static constexpr int min_keys_to_ask = tuned(hardware, 65536, 1 << 22, 1024);
 
   /// Bins are fitted to at most this many keys, which are counted in 2^cell_bits cells.
   static constexpr int sample = tuned(hardware, 16384, 4096, 256);
@@ -56,10 +59,13 @@ struct SortTuning {
   /// Bins or segments that a team takes in a step that only keeps their books.
   static constexpr int bins_per_step = tuned(hardware, 1024, 256, 32);
   /// Bins of a BinSort whose bounds one team finds.
-  static constexpr int bins_per_tile = tuned(hardware, 4096, 1024, 64);
+  static constexpr int bins_per_tile = tuned(hardware, 16384, 1024, 64);
 
   /// Keys that a thread bins in one step of a reduction.
   static constexpr int keys_per_step = tuned(hardware, 64, 1, 3);
+
+  /// A CPU writes a reordered View past its cache from this size on. Wide teams never do.
+  static constexpr int min_streamed_bytes = tuned(hardware, 8 << 20, 0, 0);
 
   /// A merge sort starts from runs of first_run items, and each thread then merges merge_items at a time.
   static constexpr int first_run = 8;
