@@ -1,3 +1,4 @@
+#include <Kokkos_DynamicView.hpp>
 #include <Kokkos_Sort.hpp>
 #include <array>
 #include <sort/oracle.hpp>
@@ -89,6 +90,43 @@ TEST(BinSort, AChangeOfNamespaceChangesNoTable) {
             tables_of(Kokkos::BinSort<Points, KokkosGrid>(points, KokkosGrid(cells, low, high), true)));
 }
 #endif
+
+using DynamicKeys = Kokkos::Experimental::DynamicView<double*, support::Memory>;
+
+template <class To, class From>
+struct CopyItem {
+  To to;
+  From from;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t index) const { to(index) = from(index); }
+};
+
+template <class To, class From>
+To copied_to(To const& to, From const& from) {
+  unfray::detail::for_each_index("copy", Exec{}, from.extent(0), CopyItem<To, From>{to, from});
+  return to;
+}
+
+TEST(BinSort, TakesDynamicViewsAsKeysAndValues) {
+  std::vector<double> keys(500);
+  for (std::size_t index = 0; index < keys.size(); ++index) keys[index] = static_cast<double>(index * 37 % 101);
+  auto const plain = upload(keys);
+  DynamicKeys dynamic("keys", 16, 1024);
+  dynamic.resize_serial(keys.size());
+  copied_to(dynamic, plain);
+
+  using Op = unfray::BinOp1D<DynamicKeys>;
+  unfray::BinSort<DynamicKeys, Op> bins(Exec{}, dynamic, 5, 480, Op(10, 0, 100), true);
+  bins.create_permute_vector(Exec{});
+  bins.sort(Exec{}, dynamic, 5, 480);
+  std::sort(keys.begin() + 5, keys.begin() + 480);
+  EXPECT_EQ(download(copied_to(plain, dynamic)), keys);
+
+  bins.sort(dynamic, 20, 495);
+  bins.sort(plain, 20, 495);
+  EXPECT_TRUE(support::fails_with([&] { bins.sort(dynamic); }, {"500 values for a range of 475"}));
+  EXPECT_EQ(download(copied_to(upload(keys), dynamic)), download(plain));
+}
 
 TEST(BinSort, NoRangeIsTooWideOrTooNarrow) {
   constexpr double huge = std::numeric_limits<double>::max();

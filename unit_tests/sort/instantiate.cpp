@@ -1,5 +1,6 @@
 // Every kernel of the sort, once, for the compilers of GPUs.
 #include <Kokkos_Core.hpp>
+#include <Kokkos_DynamicView.hpp>
 #include <cstdint>
 #include <unfray/sort.hpp>
 
@@ -28,11 +29,12 @@ void sort_views(Exec const& exec, Keys const& keys, Indices const& indices, Poin
 }
 
 void sort_bins(Exec const& exec, Keys const& keys, unfray::BinOp1D<Keys> const& line, Points const& points,
-               unfray::BinOp3D<Points> const& grid) {
+               unfray::BinOp3D<Points> const& grid, Kokkos::Experimental::DynamicView<int*> const& ids) {
   unfray::BinSort<Keys, unfray::BinOp1D<Keys>>(exec, keys, line).create_permute_vector(exec);
   unfray::BinSort<Points, unfray::BinOp3D<Points>> cells(exec, points, grid);
   cells.rebin(exec, points, 0, 1, grid);
   cells.sort(exec, points);
+  cells.sort(exec, ids);
 }
 
 }  // namespace sort_instances

@@ -16,6 +16,16 @@ template <class T, class Exec>
 concept ValuesFor = WritableView<T> && (T::rank() > 0) && ReachableFrom<T, Exec> &&
                     std::is_trivially_destructible_v<typename T::value_type>;
 
+/// A Kokkos::Experimental::DynamicView of such values. It is known by its members, which saves its header.
+template <class T, class Exec>
+concept DynamicValuesFor = requires(T values) {
+  values.chunk_size();
+  values(0) = values(0);
+} && ReachableFrom<T, Exec> && std::is_trivially_destructible_v<typename T::value_type>;
+
+template <class T, class Exec>
+concept BinValuesFor = ValuesFor<T, Exec> || DynamicValuesFor<T, Exec>;
+
 template <class T, class Exec>
 concept KeysFor = RankOneView<T> && ReachableFrom<T, Exec> && std::is_trivially_destructible_v<typename T::value_type>;
 

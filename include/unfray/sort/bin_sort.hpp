@@ -29,8 +29,10 @@ class BinSort {
   using bin_count_atomic_type = Kokkos::View<int*, Space, Kokkos::MemoryTraits<Kokkos::Atomic>>;
   using const_key_view_type = typename KeyViewType::const_type;
   using const_rnd_key_view_type =
-      Kokkos::View<typename KeyViewType::const_data_type, typename KeyViewType::array_layout,
-                   typename KeyViewType::device_type, Kokkos::MemoryTraits<Kokkos::RandomAccess>>;
+      std::conditional_t<AnyView<KeyViewType>,
+                         Kokkos::View<typename KeyViewType::const_data_type, typename KeyViewType::array_layout,
+                                      typename KeyViewType::device_type, Kokkos::MemoryTraits<Kokkos::RandomAccess>>,
+                         const_key_view_type>;
   using non_const_key_scalar = typename KeyViewType::non_const_value_type;
   using const_key_scalar = typename KeyViewType::const_value_type;
 
@@ -82,7 +84,7 @@ class BinSort {
   }
 
   /// Reorders rows [begin, end) of `values` as the keys were binned.
-  template <ExecutionSpace Exec, ValuesFor<Exec> Values>
+  template <ExecutionSpace Exec, BinValuesFor<Exec> Values>
     requires ReachableFrom<Space, Exec>
   void sort(Exec const& exec, Values const& values, std::int64_t begin, std::int64_t end) const {
     constexpr char const* name = "unfray::BinSort::sort";
@@ -94,27 +96,31 @@ class BinSort {
                           " values for a range of ", range_end - range_begin});
     }
     require_binned(name);
-    using detail::sorting::Rows;
-    detail::sorting::require_matching(name, "the permute vector", Rows::of(sort_order),
-                                      {Rows::of(values).part(begin, end)});
+    namespace sorting = detail::sorting;
     // A buffer of its own lets several instances reorder their arrays at once.
-    detail::sorting::Workspace<typename Exec::memory_space> workspace;
-    detail::sorting::permute(detail::sorting::Call<Exec>{name, exec, workspace},
-                             {detail::sorting::AnyColumn::of(sort_order), end - begin, begin, begin - range_begin},
-                             values);
+    sorting::Workspace<typename Exec::memory_space> workspace;
+    sorting::Call<Exec> const call{name, exec, workspace};
+    sorting::Permutation const permutation{sorting::AnyColumn::of(sort_order), end - begin, begin, begin - range_begin};
+    if constexpr (AnyView<Values>) {
+      sorting::require_matching(name, "the permute vector", sorting::Rows::of(sort_order),
+                                {sorting::Rows::of(values).part(begin, end)});
+      sorting::permute(call, permutation, values);
+    } else {
+      sorting::permute_items(call, permutation, values);
+    }
   }
 
-  template <ExecutionSpace Exec, ValuesFor<Exec> Values>
+  template <ExecutionSpace Exec, BinValuesFor<Exec> Values>
   void sort(Exec const& exec, Values const& values) const {
     sort(exec, values, 0, values.extent(0));
   }
 
-  template <ValuesFor<exec_space> Values>
+  template <BinValuesFor<exec_space> Values>
   void sort(Values const& values, std::int64_t begin, std::int64_t end) const {
     on_default_instance([&](exec_space const& exec) { sort(exec, values, begin, end); });
   }
 
-  template <ValuesFor<exec_space> Values>
+  template <BinValuesFor<exec_space> Values>
   void sort(Values const& values) const {
     sort(values, 0, values.extent(0));
   }
