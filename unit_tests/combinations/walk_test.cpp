@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 #include <combinations/plain_answers.hpp>
+#include <numeric>
 
 namespace oracle {
 namespace {
@@ -105,6 +106,57 @@ TEST(PerElement, GroupsTheTuplesOfEachSetByTheirFirstElement) {
   HostLists const many = back_to_back(lengths);
   expect_exact_walk<Answers::per_element>(unfray::cartesian(Exec{}, few.loose(), many.adjacent()),
                                           tuples_of(Kind::cartesian, {few, many}), random);
+}
+
+struct JoinHashInto {
+  Array<Hash> hashes;
+
+  template <class... Element>
+  KOKKOS_FUNCTION void operator()(unfray::Context const& context, Element const&... elements) const {
+    hashes(context.tuple) = hashes(context.tuple).then(HashOfTuple{}(context, elements...));
+  }
+};
+
+template <class Plan>
+void expect_exact_calls(Plan const& whole, Tuples const& all, std::mt19937& random) {
+  auto const values = small_values(std::ranges::max(all.positions) + 10'000, random);
+  with_a_slice(whole, all, [&](Plan const& plan, Tuples const& tuples) {
+    auto const hashes = upload(std::vector<Hash>(tuples.size(), Hash{0, 1}));
+    unfray::for_each(Exec{}, plan, upload(values), JoinHashInto{hashes});
+    Integers numbers(tuples.size());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    EXPECT_TRUE(download(hashes) == plain_hashes(tuples, numbers, numbers.size(), values));
+  });
+}
+
+TEST(ForEach, TellsEachTupleItsPlaceInListsOfAnyLength) {
+  std::mt19937 random(15);
+  HostLists const a = back_to_back(mixed_lengths(random, 300), 2);
+  HostLists const b = scattered(mixed_lengths(random, 34), random);
+  Integers lengths = mixed_lengths(random, 6);
+  for (std::int64_t& length : lengths) length /= 2;
+  HostLists const tiny = scattered(lengths, random);
+  for (HostLists const& lists : {b, tiny}) {
+    expect_exact_calls(unfray::permutations<3>(Exec{}, lists.loose()), tuples_of(Kind::permutations, lists, 3), random);
+    expect_exact_calls(unfray::cartesian(Exec{}, lists.loose(), a.adjacent()), tuples_of(Kind::cartesian, {lists, a}),
+                       random);
+  }
+}
+
+TEST(PerElement, FindsTheBestPartnerWhetherHeadsAreManyOrFew) {
+  std::mt19937 random(16);
+  HostLists const others = back_to_back(mixed_lengths(random, 300));
+  for (int const divisor : {1, 4}) {
+    Integers lengths = mixed_lengths(random, 300);
+    for (std::int64_t& length : lengths) length /= divisor;
+    HostLists const heads = back_to_back(lengths, 3);
+    auto const values = small_values(std::max(heads.reach(), others.reach()), random);
+    with_a_slice(unfray::cartesian(Exec{}, heads.adjacent(), others.adjacent()),
+                 tuples_of(Kind::cartesian, {heads, others}), [&](auto const& pairs, Tuples const& tuples) {
+                   expect_best(unfray::argmin(Exec{}, unfray::per_element(pairs), upload(values), Total{}),
+                               plain_best(tuples, tuples.heads, tuples.head_count, totals_of(tuples, values), 1));
+                 });
+  }
 }
 
 /// Neither of one alignment, nor default-constructible.

@@ -54,7 +54,7 @@ class Grouping {
   UNFRAY_LANE_FUNCTION void classify(Set const& set, Tile const& tile, Lane entry) {
     std::int64_t const list = tile.lists.first + entry;
     Range const all{set.origin(list), set.origin(list + 1)};
-    Range const here{Kokkos::max(all.first, tile.tuples.first), Kokkos::min(all.last, tile.tuples.last)};
+    Range const here = overlap(all, tile.tuples);
     auto const lengths = set.lengths(list);
     std::int64_t longest = here.size() == all.size() ? 0 : long_key;
     UNFRAY_UNROLL_SLOTS

@@ -91,7 +91,7 @@ struct CopyIndexTables {
     std::int64_t const count = std::min(set.origin(list + 1), tuples.last) - first;
     if (count <= 0) return cursor;
     auto const lengths = set.lengths(list);
-    auto const bases = out.bases(set, list);
+    auto const bases = bases_of(set, list, out.as_positions);
     take_tuples(set.pattern, lengths, first - set.origin(list), count, [&](Tuple<Pattern>& tuple, std::int64_t most) {
       Ending const ending = longest_ending(lengths, tuple);
       std::int64_t const rows = std::min(ending.rows, most);

@@ -50,8 +50,8 @@ void launch_indices(std::string_view call, Exec const& exec, Set const& set, Ind
     }
   }
   using Write = WriteIndexRuns<hardware, Set, Word>;
-  Write const write{set, tiling(std::max<std::int64_t>(Write::rows_per_round(set.pattern.n), Tuning::min_index_rows)),
-                    out};
+  Write const write{
+      set, tiling(std::max<std::int64_t>(Write::Scratch::rows_per_round(set.pattern.n), Tuning::min_index_rows)), out};
   for_each_tile<Tuning::team_size, Tuning::resident_teams>(label, exec, write.tiling.tiles(), write);
 }
 

@@ -11,8 +11,8 @@
 #include <unfray/core/tuning/combinations.hpp>
 
 // A walk hands a consumer every tuple of a set, in blocks, and keeps a State for each group of tuples: those of a list,
-// or those with one head. A block has one tuple in each of size() lanes. They are either the same tuple of several
-// lists, or (Block::one_list) neighbouring tuples of one. A consumer has the members of ConsumerDefaults, and:
+// or those with one head. A block has one tuple in each of size() lanes. They are either tuples of several
+// groups, or (Block::one_list) neighbouring tuples of one. A consumer has the members of ConsumerDefaults, and:
 //
 //   visit(block, states)            takes the block's tuples into the lanes' states
 //   join(state, later)              takes one state into another
@@ -131,14 +131,18 @@ struct Job {
   static constexpr int lists_per_tile = std::clamp(Tuning::list_scratch_bytes / list_bytes, 1, Tuning::lists_per_tile);
   static constexpr int team_size = std::min<int>(std::bit_floor(unsigned{lists_per_tile}), Tuning::team_size);
 
-  /// Views cost nothing to read again, so they can do without the stage and its order.
-  static constexpr bool in_order = Consumer::prefers_order && Tuning::team_size == 1 && Staged::are_views;
   /// Nothing destroys what is staged, so an element that owns something, such as a subview, is fetched for each tuple.
-  static constexpr bool can_stage = !in_order && Staged::are_plain && Staged::bytes * team_size <= Tuning::stage_bytes;
+  static constexpr bool can_stage = Staged::are_plain && Staged::bytes * team_size <= Tuning::stage_bytes;
   static constexpr int capacity = can_stage ? Tuning::stage_bytes / Staged::bytes : 0;
   static constexpr bool is_small = Staged::bytes + sizeof(State) <= Tuning::max_lane_bytes;
   static constexpr int lanes = can_stage && is_small ? Tuning::lanes : 1;
   static constexpr int team_lanes = team_size * lanes;
+
+  /// Views cost nothing to read again, so they can do without the stage and its order, which pays if much is written.
+  /// A team then takes a tile in rounds of neighbouring tuples, and a lone thread may take the lists as they come.
+  static constexpr bool in_rounds = Staged::are_views && Tuning::team_size > 1 && !Consumer::has_answers;
+  static constexpr bool may_keep_order =
+      Staged::are_views && Tuning::team_size == 1 && (by_head ? sources == 2 && lanes > 1 : Consumer::prefers_order);
 
   /// A lane names a tuple by its indices, packed into one number.
   static constexpr int index_bits = std::min(8, 62 / n);

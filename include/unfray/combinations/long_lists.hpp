@@ -101,17 +101,6 @@ class LongListWalker {
     team_.barrier();
   }
 
-  /// Walks a whole tile as plain nested loops would.
-  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void walk_in_order(Range lists) const {
-    auto const& set = job_.set;
-    typename Job::States states;
-    for (std::int64_t list = lists.first; list < lists.last; ++list) {
-      LongList<Job> const source{list, set.origin(list), set.starts(list), set.lengths(list), false};
-      Range const ranks = in_tile(source, {0, set.origin(list + 1) - source.origin});
-      if (ranks.size() > 0) walk_ranks(source, ranks, states);
-    }
-  }
-
  private:
   using Pattern = typename Job::Pattern;
   using Consumer = typename Job::Consumer;

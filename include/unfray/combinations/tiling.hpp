@@ -11,6 +11,11 @@
 
 namespace unfray::detail::tuples {
 
+/// Its size is negative if they lie apart.
+UNFRAY_LANE_FUNCTION Range overlap(Range a, Range b) {
+  return {Kokkos::max(a.first, b.first), Kokkos::min(a.last, b.last)};
+}
+
 /// The lists that start in a tile, and its tuples. The first of these may belong to the list before, and the tuples of
 /// the last list may go on in later tiles.
 struct Tile {
@@ -18,6 +23,12 @@ struct Tile {
   Range tuples;
 
   KOKKOS_FUNCTION std::int64_t first_touched() const { return lists.first > 0 ? lists.first - 1 : 0; }
+
+  template <class Set>
+  KOKKOS_FUNCTION std::int64_t list_of(Set const& set, std::int64_t tuple) const {
+    auto const origin = [&](std::int64_t list) { return set.origin(list); };
+    return find_segment(origin, {first_touched(), lists.last}, tuple);
+  }
 };
 
 /// Cuts a set into tiles of equal cost. A tuple costs 1, and a list enough that a tile holds a bounded number of them.

@@ -13,6 +13,18 @@
 namespace unfray {
 namespace detail::tuples {
 
+/// As for_each_lane, for a body that may be repeated: the last vector overlaps the one before, and leaves no remainder.
+template <int MaxCount, class Body>
+UNFRAY_LANE_FUNCTION void cover_lanes(Lane count, Body const& body) {
+  if constexpr (constexpr int width = MaxCount < 16 ? MaxCount : 16; width < 4) {
+    for_each_lane_in_turn(0, count, body);
+  } else if (count < width) {
+    cover_lanes<width / 2>(count, body);
+  } else {
+    for (Lane first = 0; first < count; first += width) run_lanes<width>(Kokkos::min(first, count - width), body);
+  }
+}
+
 template <class F>
 struct CallEach : ConsumerDefaults {
   static constexpr bool has_answers = false;
@@ -51,7 +63,7 @@ struct StoreEach : ConsumerDefaults {
     using Value = typename Out::value_type;
     auto const value = [&](Lane lane) { return static_cast<Value>(evaluate(f, block, lane)); };
     if constexpr (Block::one_list) {
-      for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { out(block.tuple(lane)) = value(lane); });
+      cover_lanes<Block::max_size>(block.size(), [&](Lane lane) { out(block.tuple(lane)) = value(lane); });
     } else {
       // Scattered stores would keep the function from running as vector code.
       Columns<Value, Block::max_size> values;

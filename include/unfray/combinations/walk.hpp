@@ -4,9 +4,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <unfray/combinations/grouping.hpp>
 #include <unfray/combinations/job.hpp>
 #include <unfray/combinations/long_lists.hpp>
+#include <unfray/combinations/ordered_lists.hpp>
+#include <unfray/combinations/rounds.hpp>
 #include <unfray/combinations/short_lists.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/prefetch.hpp>
@@ -26,12 +29,17 @@ struct WalkTile {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Tile const tile = job.tiling.tile(job.set, team.tile());
-    if constexpr (Job::in_order) {
-      LongListWalker<Job, Scratch, Team>(job, scratch, team, tile.tuples)
-          .walk_in_order({tile.first_touched(), tile.lists.last});
-    } else {
-      walk_by_length(team, scratch, tile);
+    if constexpr (Consumer::has_answers) {
+      if (job.shared != nullptr && team.rank() == 0 && !is_resuming()) {
+        job.shared[team.tile()].continued.answer = job.shared[team.tile()].unfinished.answer = -1;
+      }
+    } else if (tile.tuples.size() == 0) {
+      return;
     }
+    if constexpr (Job::may_keep_order) {
+      if (OrderedWalker<Job>::suits(job.set, tile)) return walk_in_order(team, scratch, tile);
+    }
+    walk_by_length(team, scratch, tile);
   }
 
  private:
@@ -39,11 +47,25 @@ struct WalkTile {
   using Tuning = typename Job::Tuning;
 
   template <class Team>
+  KOKKOS_FUNCTION void walk_in_order(Team const& team, Scratch& scratch, Tile const& tile) const {
+    LongListWalker<Job, Scratch, Team> const long_lists(job, scratch, team, tile.tuples);
+    Range const heads = heads_of(tile);
+    for (std::int64_t list = tile.first_touched(); list < tile.lists.last; ++list) {
+      if (list >= tile.lists.first) list = OrderedWalker<Job>::walk(job, {list, tile.lists.last}, tile.tuples);
+      if (list == tile.lists.last) break;
+      if constexpr (Job::by_head) {
+        clear_heads(team, overlap(heads, {job.set.elements_before(list), job.set.elements_before(list + 1)}));
+      }
+      if (overlap(tile.tuples, {job.set.origin(list), job.set.origin(list + 1)}).size() > 0) long_lists.walk(list);
+    }
+  }
+
+  template <class Team>
   KOKKOS_FUNCTION void walk_by_length(Team const& team, Scratch& scratch, Tile const& tile) const {
-    if constexpr (Consumer::has_answers) {
-      if (!is_resuming()) clear_answers(team, scratch, tile);
-    } else if (tile.tuples.size() == 0) {
-      return;
+    if constexpr (Job::by_head) {
+      clear_heads(team, heads_of(tile));
+    } else if constexpr (Consumer::has_answers) {
+      if (!is_resuming()) clear_states(team, scratch, tile.lists);
     }
     scratch.grouping.build(team, job.set, tile);
     if constexpr (Job::lanes > 1) {
@@ -112,23 +134,28 @@ struct WalkTile {
     return job.set.elements_before(list) + place.indices[0] + 1;
   }
 
-  /// Gives every group that starts in the tile the answer of one with no tuples.
-  template <class Team>
-  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void clear_answers(Team const& team, [[maybe_unused]] Scratch& scratch,
-                                                           Tile const& tile) const {
-    if (job.shared != nullptr && team.rank() == 0) {
-      job.shared[team.tile()].continued.answer = job.shared[team.tile()].unfinished.answer = -1;
-    }
+  /// The elements whose tuples start in the tile, where each has an answer.
+  KOKKOS_FUNCTION Range heads_of([[maybe_unused]] Tile const& tile) const {
     if constexpr (Job::by_head) {
-      std::int64_t const end = first_head_after(tile.lists.last, tile.tuples.last);
-      std::int64_t const first = first_head_after(tile.lists.first, tile.tuples.first);
-      for (std::int64_t answer = first + team.rank(); answer < end; answer += team.size()) {
-        job.consumer.finish(answer, job.consumer.identity(), PackedFinder<Job>{});
-      }
+      return {first_head_after(tile.lists.first, tile.tuples.first),
+              first_head_after(tile.lists.last, tile.tuples.last)};
     } else {
-      for (std::int64_t entry = team.rank(); entry < tile.lists.size(); entry += team.size()) {
-        new (&scratch.states[entry]) typename Job::State(job.consumer.identity());
-      }
+      return {0, 0};
+    }
+  }
+
+  /// Gives each the answer of an element with no tuples.
+  template <class Team>
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void clear_heads(Team const& team, Range heads) const {
+    for (std::int64_t answer = heads.first + team.rank(); answer < heads.last; answer += team.size()) {
+      job.consumer.finish(answer, job.consumer.identity(), PackedFinder<Job>{});
+    }
+  }
+
+  template <class Team>
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void clear_states(Team const& team, Scratch& scratch, Range lists) const {
+    for (std::int64_t entry = team.rank(); entry < lists.size(); entry += team.size()) {
+      new (&scratch.states[entry]) typename Job::State(job.consumer.identity());
     }
   }
 
@@ -258,7 +285,7 @@ class Walk {
   }
 
   Exec const& exec_;
-  WalkTile<Work> tiles_;
+  std::conditional_t<Work::in_rounds, WalkRounds<Work>, WalkTile<Work>> tiles_;
   typename Workspace<Exec>::Loan loan_;
 };
 

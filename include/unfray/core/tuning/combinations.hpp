@@ -18,6 +18,11 @@ struct CombinationsTuning {
   /// No longer list is given to a single lane.
   static constexpr int max_short_length = tuned(hardware, 128, 32, 9);
   static constexpr int max_scattered_length = tuned(hardware, 20, 32, 9);
+  /// A lone thread takes lists as they come only up to this length, and only with this many tuples a list on average.
+  static constexpr int max_ordered_length = 128;
+  static constexpr int min_ordered_tuples = 3;
+  /// The heads of one list that it then evaluates side by side, where each has an answer.
+  static constexpr int head_lanes = 4;
   /// With many lanes, a tile first reads a sample of its elements, to draw them into the cache.
   static constexpr int elements_per_warming_call = 16;
   static constexpr std::int64_t max_warmed_elements = 32 << 10;
