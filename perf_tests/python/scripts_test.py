@@ -57,7 +57,7 @@ class Scripts(unittest.TestCase):
     def test_python_peers_join_the_rows_of_the_program(self):
         out = self.folder / "out.json"
         command = [sys.executable, HERE / "time_peers.py", os.environ["UNFRAY_PERF"], "--quick", "--seconds=0.01"]
-        subprocess.run([*command, "--scale=0.01", "--benchmark_filter=/indices/", f"--out={out}"], check=True)
+        subprocess.run([*command, "--scale=0.01", "--benchmark_filter=/indices_2/", f"--out={out}"], check=True)
         self.assertTrue(any("ak.argcombinations" in row.ratios for row in report.load(out)))
         self.assertIn("awkward", json.loads(out.read_text())["context"])
 
