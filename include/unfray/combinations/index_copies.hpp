@@ -32,13 +32,22 @@ struct CopyIndexTables {
     if (tile.tuples.size() == 0) return;
     Writer writer(out.data + tile.tuples.first * out.row_stride, out.slot_stride, tile.tuples.size(), streaming);
     Cursor cursor = writer.begin();
-    for (std::int64_t list = tile.first_touched(); list < tile.lists.last;) {
-      if constexpr (Set::sources <= 2) {
-        std::int64_t const end = std::min(list + lists_at_once, tile.lists.last);
-        list = copy_whole_lists(writer, cursor, tile.tuples, {list, end});
-        if (list == end) continue;
+    for (std::int64_t first = tile.first_touched(); first < tile.lists.last; first += lists_at_once) {
+      // Lists with tuples are picked out first, with no branch.
+      std::int64_t picked[lists_at_once];
+      std::int64_t* end = picked;
+      std::int64_t const* const offsets = set.offsets.data();
+      for (std::int64_t list = first, last = std::min(first + lists_at_once, tile.lists.last); list < last; ++list) {
+        *end = list;
+        end += offsets[list + 1] > offsets[list] ? 1 : 0;
       }
-      cursor = copy_part(writer, cursor, tile.tuples, list++);
+      for (std::int64_t const* list = picked; list < end; ++list) {
+        if constexpr (Set::sources <= 2) {
+          list = copy_whole_lists(writer, cursor, tile.tuples, list, end);
+          if (list == end) break;
+        }
+        cursor = copy_part(writer, cursor, tile.tuples, *list);
+      }
     }
     writer.finish(cursor);
   }
@@ -54,36 +63,24 @@ struct CopyIndexTables {
     }
   }
 
-  /// Copies lists while a table holds each whole, and gives the first for which none does. Those with tuples are picked
-  /// out first, with no branch.
-  std::int64_t copy_whole_lists(Writer& writer, Cursor& cursor, Range tuples, Range lists) const {
-    if (set.origin(lists.first) < tuples.first) return lists.first;
+  /// Copies lists while a table holds each whole, and gives the first for which none does.
+  std::int64_t const* copy_whole_lists(Writer& writer, Cursor& cursor, Range tuples, std::int64_t const* list,
+                                       std::int64_t const* end) const {
+    if (set.origin(*list) < tuples.first) return list;
     auto const& wholes = whole_list_tables();
-    struct Copy {
-      int first_row;
-      int rows;
-      Lengths<Pattern> addends;
-    };
-    Copy copies[lists_at_once];
-    Copy* end = copies;
-    std::int64_t const base_mask = out.as_positions ? -1 : 0;
-    for (; lists.size() > 0; ++lists.first) {
-      std::int64_t const rows = set.offsets(lists.first + 1) - set.offsets(lists.first);
-      WholeList const whole = wholes.find(set.lengths(lists.first)[Set::sources - 1], rows);
-      if (!whole.is_held || set.origin(lists.first + 1) > tuples.last) break;
-      auto addends = set.starts(lists.first);
-      for (std::int64_t& addend : addends.items) addend = (addend & base_mask) + whole.shift;
-      *end = {static_cast<int>(whole.first_row), static_cast<int>(rows), addends};
-      end += rows > 0 ? 1 : 0;
-    }
     auto const& table = wholes.table();
-    for (Copy const* copy = copies; copy < end; ++copy) {
+    std::int64_t const base_mask = out.as_positions ? -1 : 0;
+    for (; list < end; ++list) {
+      std::int64_t const rows = set.offsets(*list + 1) - set.offsets(*list);
+      WholeList const whole = wholes.find(set.lengths(*list)[Set::sources - 1], rows);
+      if (!whole.is_held || set.origin(*list + 1) > tuples.last) break;
+      auto const starts = set.starts(*list);
       Slots<std::int64_t, n> row;
       UNFRAY_UNROLL_SLOTS
-      for (int slot = 0; slot < n; ++slot) row[slot] = copy->addends[Set::source_of(slot)];
-      writer.append(cursor, table.row(copy->first_row), table.spacing, copy->rows, Writer::addends(row));
+      for (int slot = 0; slot < n; ++slot) row[slot] = (starts[Set::source_of(slot)] & base_mask) + whole.shift;
+      writer.append(cursor, table.row(whole.first_row), table.spacing, rows, Writer::addends(row));
     }
-    return lists.first;
+    return list;
   }
 
   Cursor copy_part(Writer& writer, Cursor cursor, Range tuples, std::int64_t list) const {
