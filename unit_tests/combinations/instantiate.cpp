@@ -41,6 +41,7 @@ void consume_tuples(Exec const& exec, unfray::OffsetLists<> const& lists, Kokkos
   unfray::max(exec, unfray::per_element(unfray::cartesian(exec, lists, lists)), unfray::per_slot(jets, mirrored),
               Mass{}, unfray::where(opposed));
   unfray::transform(exec, unfray::permutations<3>(exec, lists), jets, Mass{});
+  unfray::transform(exec, pairs, mirrored, Mass{});
   unfray::for_each(exec, pairs, jets, store);
   unfray::select(exec, pairs, jets, opposed);
   unfray::count_if(exec, pairs, jets, opposed);

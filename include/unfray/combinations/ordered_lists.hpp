@@ -115,7 +115,7 @@ class OrderedWalker {
       auto const other = job.template fetch<1>(source.list, source.starts[1] + index);
       job.consumer.visit(Block{source, heads, elements, other, index}, states);
     }
-    for (Lane lane = 0; lane < heads.size(); ++lane) {
+    for (Lane lane = 0; lane < Block::width && lane < heads.size(); ++lane) {
       job.consumer.finish(first_answer + heads.first + lane, states.get(lane), [&](std::int64_t ticket) {
         return place_of<Set>(Tuple<Pattern>{heads.first + lane, ticket}, source.starts);
       });
