@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 FAMILIES = ("combinations", "contraction", "sort")
-LIMITS = ("copy", "fill")
+# Bounds on what unfray could reach, as opposed to other ways to do the job.
+LIMITS = ("copy", "fill", "one read", "Sorter")
 TABLES_START = "<!-- report.py writes everything below -->"
 
 

@@ -58,7 +58,7 @@ class Scripts(unittest.TestCase):
         out = self.folder / "out.json"
         command = [sys.executable, HERE / "time_peers.py", os.environ["UNFRAY_PERF"], "--quick", "--seconds=0.01"]
         subprocess.run([*command, "--scale=0.01", "--benchmark_filter=/indices_2/", f"--out={out}"], check=True)
-        self.assertTrue(any("ak.argcombinations" in row.ratios for row in report.load(out)))
+        self.assertTrue(any("awkward" in row.ratios for row in report.load(out)))
         self.assertIn("awkward", json.loads(out.read_text())["context"])
 
     def test_program_refuses_bad_options(self):
