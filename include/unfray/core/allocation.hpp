@@ -1,11 +1,13 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <unfray/core/count.hpp>
 #include <unfray/core/error.hpp>
 #include <unfray/core/host_memory.hpp>
@@ -16,26 +18,56 @@ namespace unfray::detail {
 template <class T, class Exec>
 using Array = Kokkos::View<T*, typename Exec::memory_space>;
 
-/// The library's one way to memory: uninitialised, its size checked, and any failure an Error from `call`.
-template <class View, class Exec, class... Extents>
-View allocate(std::string_view call, char const* label, Exec const& exec, Extents... extents) {
+template <class View>
+using DynamicExtents = std::array<std::size_t, View::rank_dynamic()>;
+
+template <class View, class Exec>
+View allocate_view(std::string_view call, char const* label, Exec const& exec, DynamicExtents<View> extents) {
   constexpr bool on_host = std::is_same_v<typename View::memory_space, Kokkos::HostSpace>;
-  Count bytes = (Count(sizeof(typename View::value_type)) * ... * Count(static_cast<std::uint64_t>(extents)));
-  for (std::size_t axis = View::rank_dynamic(); axis < View::rank(); ++axis) {
-    bytes = bytes * Count(View::static_extent(axis));
+  Count bytes(sizeof(typename View::value_type));
+  for (std::size_t axis = 0; axis < View::rank(); ++axis) {
+    bytes = bytes * Count(axis < extents.size() ? extents[axis] : View::static_extent(axis));
   }
   if (bytes.overflowed()) fail(call, {label, " is larger than memory: its size in bytes does not fit 64 bits"});
   if (on_host && bytes.value() > host_memory_bytes()) {
     fail(call, {label, " is larger than memory: it needs ", bytes.value(), " bytes of ", host_memory_bytes()});
   }
   try {
-    View view(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)),
-              static_cast<std::size_t>(extents)...);
+    auto const properties = Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label));
+    View view = std::apply([&](auto... extent) { return View(properties, extent...); }, extents);
     if constexpr (on_host) prefer_huge_pages(view.data(), bytes.value());
     return view;
   } catch (std::exception const&) {
     fail(call, {"out of memory: ", label, " needs ", bytes.value(), " bytes"});
   }
+}
+
+template <class Data>
+using DefaultView = Kokkos::View<Data, Kokkos::DefaultExecutionSpace::memory_space>;
+
+// Each type of View takes Kokkos long to compile, so the library holds the common ones. `prefix` is extern or empty.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define UNFRAY_ALLOCATION(prefix, Data)                               \
+  prefix template DefaultView<Data> allocate_view<DefaultView<Data>>( \
+      std::string_view, char const*, Kokkos::DefaultExecutionSpace const&, DynamicExtents<DefaultView<Data>>);
+#define UNFRAY_COMMON_ALLOCATIONS(prefix)             \
+  UNFRAY_ALLOCATION(prefix, bool*)                    \
+  UNFRAY_ALLOCATION(prefix, char*)                    \
+  UNFRAY_ALLOCATION(prefix, float*)                   \
+  UNFRAY_ALLOCATION(prefix, double*)                  \
+  UNFRAY_ALLOCATION(prefix, Kokkos::complex<float>*)  \
+  UNFRAY_ALLOCATION(prefix, Kokkos::complex<double>*) \
+  UNFRAY_ALLOCATION(prefix, std::int64_t*)            \
+  UNFRAY_ALLOCATION(prefix, std::int64_t**)
+// NOLINTEND(bugprone-macro-parentheses)
+
+UNFRAY_COMMON_ALLOCATIONS(extern)
+
+/// The library's one way to memory: uninitialised, its size checked, and any failure an Error from `call`.
+template <class View, class Exec, class... Extents>
+View allocate(std::string_view call, char const* label, Exec const& exec, Extents... extents) {
+  static_assert(sizeof...(Extents) == View::rank_dynamic());
+  return allocate_view<View>(call, label, exec, {static_cast<std::size_t>(extents)...});
 }
 
 /// Makes a reused buffer hold at least `size` items. Growing drops its content, first, to keep the peak low.

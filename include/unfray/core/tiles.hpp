@@ -41,14 +41,17 @@ struct RunSoloTiles {
   void const* functor;
 
   void operator()(std::int64_t tile) const { run(functor, tile); }
-
-  template <class Exec>
-  [[gnu::noinline]] void launch(char const* label, Exec const& exec, std::int64_t tiles) const {
-    if (tiles == 1 && may_run_on_caller(label, exec)) return run(functor, 0);
-    using Policy = IndexPolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
-    Kokkos::parallel_for(label, Policy(exec, 0, tiles, Kokkos::ChunkSize(1)), *this);
-  }
 };
+
+template <class Exec>
+[[gnu::noinline]] void launch_solo_tiles(char const* label, Exec const& exec, std::int64_t tiles, RunSoloTiles tile) {
+  if (tiles == 1 && may_run_on_caller(label, exec)) return tile(0);
+  using Policy = IndexPolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
+  Kokkos::parallel_for(label, Policy(exec, 0, tiles, Kokkos::ChunkSize(1)), tile);
+}
+
+extern template void launch_solo_tiles(char const*, Kokkos::DefaultHostExecutionSpace const&, std::int64_t,
+                                       RunSoloTiles);
 
 template <int MaxTeamSize, class Functor>
 struct RunWideTile {
@@ -77,7 +80,7 @@ void for_each_tile(char const* label, Exec const& exec, std::int64_t tiles, Func
   }
   if (tiles == 0) return;
   if constexpr (hardware_of<Exec> == Hardware::cpu) {
-    RunSoloTiles{run_solo_tile<Functor>, &functor}.launch(label, exec, tiles);
+    launch_solo_tiles(label, exec, tiles, {run_solo_tile<Functor>, &functor});
   } else {
     // The hint passes a functor of up to 4 KB as an argument. Constant memory would wait for its last user.
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxTeamSize, ResidentTeams>,
