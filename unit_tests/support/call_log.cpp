@@ -85,8 +85,10 @@ Space new_instance([[maybe_unused]] int threads) {
   return Kokkos::Experimental::partition_space(Space{}, std::vector<int>{1}).front();
 }
 
+/// Empty on a system without /proc.
 std::set<std::filesystem::path> threads_of_process() {
-  return {std::filesystem::directory_iterator("/proc/self/task"), std::filesystem::directory_iterator()};
+  std::error_code ignored;
+  return {std::filesystem::directory_iterator("/proc/self/task", ignored), std::filesystem::directory_iterator()};
 }
 
 CallLog record(CallOnInstance const& call) {
@@ -122,7 +124,7 @@ Exec const& other_instance() {
   return instances.front();
 }
 
-bool can_tell_instances_apart() { return Exec{}.concurrency() > 1; }
+bool can_tell_instances_apart() { return Exec{}.concurrency() > 1 && !threads_of_process().empty(); }
 
 testing::AssertionResult keeps_call_rules(CallOnInstance const& call) { return judge(record(call)); }
 
