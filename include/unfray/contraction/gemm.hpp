@@ -8,12 +8,10 @@
 // Kokkos Kernels' gemm. It is compiled into the library, so that its headers stay out of the user's build.
 namespace unfray::detail {
 
-template <class T, class... Choices>
-inline constexpr bool is_one_of = (std::is_same_v<T, Choices> || ...);
-
 template <class Exec, class T>
 inline constexpr bool has_gemm = UNFRAY_HAS_KOKKOS_KERNELS != 0 && !std::is_integral_v<T> &&
-                                 is_one_of<Exec, Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+                                 std::disjunction_v<std::is_same<Exec, Kokkos::DefaultExecutionSpace>,
+                                                    std::is_same<Exec, Kokkos::DefaultHostExecutionSpace>>;
 
 /// The two spaces may be one type, so a flag tells them apart.
 template <bool IsDefault>
