@@ -37,6 +37,7 @@ struct CallInputs {
         {"all_of", [this](Exec const& exec) { unfray::all_of(exec, pairs, elements, TotalBelow{9}); }},
         {"sum", [this](Exec const& exec) { unfray::sum(exec, pairs, elements, Total{}); }},
         {"reduce", [this](Exec const& exec) { unfray::reduce(exec, pairs, elements, Total{}, reducer); }},
+        {"per_element", [this](Exec const& exec) { unfray::sum(exec, unfray::per_element(pairs), elements, Total{}); }},
         {"min", [this](Exec const& exec) { unfray::min(exec, pairs, elements, Total{}); }},
         {"max", [this](Exec const& exec) { unfray::max(exec, pairs, elements, Total{}); }},
         {"argmin", [this](Exec const& exec) { unfray::argmin(exec, fresh(exec), elements, Total{}); }},
