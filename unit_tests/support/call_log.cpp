@@ -1,5 +1,6 @@
+#include <pthread.h>
 #include <algorithm>
-#include <filesystem>
+#include <array>
 #include <future>
 #include <set>
 #include <string>
@@ -85,26 +86,36 @@ Space new_instance([[maybe_unused]] int threads) {
   return Kokkos::Experimental::partition_space(Space{}, std::vector<int>{1}).front();
 }
 
-/// Empty on a system without /proc.
-std::set<std::filesystem::path> threads_of_process() {
-  std::error_code ignored;
-  return {std::filesystem::directory_iterator("/proc/self/task", ignored), std::filesystem::directory_iterator()};
+/// Kokkos Tools gives all OpenMP instances one id. But other_instance() has one thread, so on a fresh host thread only
+/// a kernel on another instance makes OpenMP start workers, and a worker keeps the name that its starter had.
+bool starts_openmp_workers(std::function<void()> const& call) {
+  static int calls = 0;
+  std::string const name = "call " + std::to_string(++calls);
+  auto const watch = [&] {
+    pthread_setname_np(pthread_self(), name.c_str());
+    call();
+    pthread_setname_np(pthread_self(), "afterwards");
+    std::array<char, 16> name_of_worker{};
+#ifdef KOKKOS_ENABLE_OPENMP
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 1) pthread_getname_np(pthread_self(), name_of_worker.data(), name_of_worker.size());
+#endif
+    return name == name_of_worker.data();
+  };
+  return std::async(std::launch::async, watch).get();
 }
 
 CallLog record(CallOnInstance const& call) {
   Exec const& exec = other_instance();
   logged = {};
   logged.device = tools::device_id(exec);
-  // Kokkos Tools gives all OpenMP instances one id. But ours has one thread, so on a fresh host thread only a kernel
-  // on the default instance makes OpenMP start others.
-  std::async(std::launch::async, [&] {
-    std::set<std::filesystem::path> const before = threads_of_process();
+  bool const has_workers = starts_openmp_workers([&] {
     Callbacks const callbacks;
     call(exec);
-    if (hardware != unfray::detail::Hardware::gpu && !std::ranges::includes(before, threads_of_process())) {
-      logged.faults += "a kernel ran on the default instance\n";
-    }
-  }).get();
+  });
+  if (has_workers && hardware != unfray::detail::Hardware::gpu) {
+    logged.faults += "a kernel ran on the default instance\n";
+  }
   return logged;
 }
 
@@ -124,7 +135,12 @@ Exec const& other_instance() {
   return instances.front();
 }
 
-bool can_tell_instances_apart() { return Exec{}.concurrency() > 1 && !threads_of_process().empty(); }
+bool can_tell_instances_apart() {
+#if defined(KOKKOS_ENABLE_OPENMP) && !defined(KMP_VERSION_MAJOR)
+  if constexpr (std::is_same_v<Exec, Kokkos::OpenMP>) return Exec{}.concurrency() > 1;
+#endif
+  return tools::device_id(other_instance()) != tools::device_id(Exec{});
+}
 
 testing::AssertionResult keeps_call_rules(CallOnInstance const& call) { return judge(record(call)); }
 

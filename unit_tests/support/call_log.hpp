@@ -13,7 +13,8 @@ using CallOnInstance = std::function<void(Exec const&)>;
 /// An instance other than the default one, where the back end has such.
 Exec const& other_instance();
 
-/// Not on Serial, on one OpenMP thread or without /proc: there a kernel on the wrong instance goes unnoticed.
+/// Whether a kernel on the wrong instance is noticed. It is not on Serial, on one OpenMP thread, or with LLVM's OpenMP,
+/// whose workers pass from one host thread to the next.
 bool can_tell_instances_apart();
 
 /// Kernels and allocations are labelled "unfray::...", and lie within a region and on the instance given. Only the
