@@ -6,7 +6,6 @@
 #include <unfray/combinations/fold.hpp>
 #include <unfray/core/allocation.hpp>
 #include <unfray/core/launch.hpp>
-#include <unfray/lists/filter.hpp>
 #include <unfray/lists/lists.hpp>
 
 namespace unfray {

@@ -73,16 +73,6 @@ struct MarkKept {
   }
 };
 
-template <class Counts>
-struct ScanTileCounts {
-  Counts counts;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t entry, std::int64_t& total, bool is_final) const {
-    if (entry > 0) total += counts(entry);
-    if (is_final) counts(entry) = total;
-  }
-};
-
 template <int TileSize, class Source>
 struct WriteKeptOffsets {
   Source source;
