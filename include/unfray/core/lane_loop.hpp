@@ -30,6 +30,13 @@
 #define UNFRAY_LANE_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
 #endif
 
+// Goes before a template for kernels that host code may also give a lambda of its own.
+#ifdef __NVCC__
+#define UNFRAY_TAKES_HOST_LAMBDAS _Pragma("nv_exec_check_disable")
+#else
+#define UNFRAY_TAKES_HOST_LAMBDAS
+#endif
+
 namespace unfray::detail {
 
 template <int Count, class Body>
