@@ -158,6 +158,16 @@ TEST(Slice, StartsAtAnyRankWithoutWalkingThere) {
     EXPECT_EQ(rows_of(pairs, first - 1, 2), (Integers{head - 1, length - 1, head, head + 1}));
   }
 
+  // The longest lists whose tuples can be counted, and so the greatest indices of each n.
+  for (auto const& [n, longest] : {std::pair{3, 3'810'779}, {4, 121'977}, {5, 16'175}}) {
+    auto const tuples = unfray::combinations(Exec{}, lists_of({0, longest}), n);
+    Integers expected(2 * n);
+    std::iota(expected.begin(), expected.begin() + n, longest - n);
+    std::iota(expected.begin() + n, expected.end(), longest - n);
+    --expected[0];
+    EXPECT_EQ(rows_of(tuples, tuples.size() - 2, 2), expected);
+  }
+
   auto const orders = unfray::permutations(Exec{}, lists_of({0, 20}), 20);
   ASSERT_EQ(orders.size(), 2'432'902'008'176'640'000);
   Integers falling(20);

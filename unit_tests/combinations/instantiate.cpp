@@ -21,6 +21,7 @@ struct Mass {
 
 void store_tuples(Exec const& exec, unfray::OffsetLists<> const& lists, unfray::StartStopLists<> const& loose) {
   unfray::indices(exec, unfray::combinations(exec, lists, 5));
+  unfray::positions(exec, unfray::permutations(exec, lists, 6));
   auto pairs = unfray::permutations<2>(exec, loose);
   pairs.update(exec, loose);
   pairs.slice(0, 1).offsets();
@@ -38,16 +39,29 @@ void consume_tuples(Exec const& exec, unfray::OffsetLists<> const& lists, Kokkos
   };
   float unused = 0;
   unfray::argmin(exec, unfray::combinations<3>(exec, lists), jets, Mass{});
+  unfray::argmax(exec, unfray::combinations<4>(exec, lists), mirrored, Mass{});
+  unfray::argmin(exec, unfray::per_element(pairs), jets, Mass{});
   unfray::max(exec, unfray::per_element(unfray::cartesian(exec, lists, lists)), unfray::per_slot(jets, mirrored),
               Mass{}, unfray::where(opposed));
   unfray::transform(exec, unfray::permutations<3>(exec, lists), jets, Mass{});
   unfray::transform(exec, pairs, mirrored, Mass{});
   unfray::for_each(exec, pairs, jets, store);
   unfray::select(exec, pairs, jets, opposed);
+  unfray::select(exec, unfray::cartesian(exec, lists, lists), unfray::per_slot(jets, mirrored), opposed);
   unfray::count_if(exec, pairs, jets, opposed);
   unfray::any_of(exec, pairs, jets, opposed);
   unfray::sum(exec, unfray::combinations_with_replacement<2>(exec, lists), jets, Mass{});
   unfray::reduce(exec, pairs, jets, Mass{}, Kokkos::Prod<float>(unused));
+}
+
+/// A build for a GPU can run on the host too.
+void stay_on_the_host(unfray::OffsetLists<Kokkos::HostSpace> const& lists,
+                      Kokkos::View<Momentum*, Kokkos::HostSpace> const& jets) {
+  Kokkos::DefaultHostExecutionSpace const exec;
+  auto const pairs = unfray::combinations<2>(exec, lists);
+  unfray::indices(exec, pairs);
+  unfray::for_each(exec, pairs, jets, Mass{});
+  unfray::argmin(exec, unfray::per_element(unfray::cartesian(exec, lists, lists)), jets, Mass{});
 }
 
 }  // namespace instantiate_combinations

@@ -117,12 +117,18 @@ struct JoinHashInto {
   }
 };
 
-template <class Plan>
+struct ValueAt {
+  Array<float> values;
+
+  KOKKOS_FUNCTION float operator()(std::int64_t position) const { return values(position); }
+};
+
+template <class Elements = Array<float>, class Plan>
 void expect_exact_calls(Plan const& whole, Tuples const& all, std::mt19937& random) {
   auto const values = small_values(std::ranges::max(all.positions) + 10'000, random);
   with_a_slice(whole, all, [&](Plan const& plan, Tuples const& tuples) {
     auto const hashes = upload(std::vector<Hash>(tuples.size(), Hash{0, 1}));
-    unfray::for_each(Exec{}, plan, upload(values), JoinHashInto{hashes});
+    unfray::for_each(Exec{}, plan, Elements{upload(values)}, JoinHashInto{hashes});
     Integers numbers(tuples.size());
     std::iota(numbers.begin(), numbers.end(), 0);
     EXPECT_TRUE(download(hashes) == plain_hashes(tuples, numbers, numbers.size(), values));
@@ -141,6 +147,39 @@ TEST(ForEach, TellsEachTupleItsPlaceInListsOfAnyLength) {
     expect_exact_calls(unfray::cartesian(Exec{}, lists.loose(), a.adjacent()), tuples_of(Kind::cartesian, {lists, a}),
                        random);
   }
+}
+
+TEST(ForEach, TakesTheElementsOfAFunctionWhetherOrNotTheyFitTheStage) {
+  std::mt19937 random(17);
+  int const held = unfray::detail::CombinationsTuning<support::hardware>::stage_bytes / (2 * sizeof(float));
+  Integers lengths = mixed_lengths(random, 30);
+  std::fill_n(lengths.begin() + 5, 6, 1);
+  HostLists const few = scattered(lengths, random);
+  std::ranges::copy(Integers{held / 2, held / 2, 3, held + 1, held, 2}, lengths.begin() + 5);
+  std::reverse(lengths.begin() + 11, lengths.end());
+  HostLists const many = back_to_back(lengths, 2);
+  expect_exact_calls<ValueAt>(unfray::cartesian(Exec{}, few.loose(), many.adjacent()),
+                              tuples_of(Kind::cartesian, {few, many}), random);
+}
+
+struct CountedElement {
+  Array<std::int64_t> calls;
+
+  KOKKOS_FUNCTION float operator()(std::int64_t position) const {
+    Kokkos::atomic_add(&calls(0), std::int64_t{1});
+    return static_cast<float>(position);
+  }
+};
+
+TEST(Elements, OfAFunctionAreComputedAboutOnceForAllTheirTuples) {
+  HostLists const host = back_to_back(Integers(60, 9));
+  Array<std::int64_t> const calls("calls", 1);
+  std::vector<float> values(host.reach());
+  std::iota(values.begin(), values.end(), 0.0F);
+  auto const triples = unfray::combinations<3>(Exec{}, host.adjacent());
+  EXPECT_TRUE(download(unfray::transform(Exec{}, triples, CountedElement{calls}, Total{})) ==
+              totals_of(tuples_of(Kind::combinations, host, 3), values));
+  EXPECT_LT(download(calls)[0], 2 * host.reach());
 }
 
 TEST(PerElement, FindsTheBestPartnerWhetherHeadsAreManyOrFew) {

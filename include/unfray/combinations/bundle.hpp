@@ -49,6 +49,7 @@ struct Constant {
 };
 
 /// body(Constant<number>) for each number, in order.
+UNFRAY_TAKES_HOST_LAMBDAS
 template <int... Number, class Body>
 UNFRAY_LANE_FUNCTION void for_each_constant(std::integer_sequence<int, Number...> /*numbers*/,
                                             [[maybe_unused]] Body const& body) {

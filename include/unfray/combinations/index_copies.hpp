@@ -32,7 +32,7 @@ struct CopyIndexTables {
     if (tile.tuples.size() == 0) return;
     Writer writer(out.data + tile.tuples.first * out.row_stride, out.slot_stride, tile.tuples.size(), streaming);
     Cursor cursor = writer.begin();
-    for (std::int64_t first = tile.first_touched(); first < tile.lists.last; first += lists_at_once) {
+    for (std::int64_t first = tile.touched().first; first < tile.lists.last; first += lists_at_once) {
       // Lists with tuples are picked out first, with no branch.
       std::int64_t picked[lists_at_once];
       std::int64_t* end = picked;

@@ -30,7 +30,7 @@ class RowTable {
     constexpr int slot_stride = Format::streams == 1 ? 1 : spacing;
     auto* to = words_ + first_row * Format::width + (Format::n - pattern.n) * slot_stride;
     take_tuples(pattern, lengths, 0, count, [&](auto const& tuple, std::int64_t most) {
-      return write_run(pattern, lengths, {}, tuple, most, to, std::int64_t{Format::width}, std::int64_t{slot_stride});
+      return write_run(pattern, lengths, {}, tuple, most, to, Format::width, slot_stride);
     });
     return count;
   }

@@ -33,26 +33,22 @@ void launch_indices(std::string_view call, Exec const& exec, Set const& set, Ind
   constexpr char const* label = "unfray::combinations::indices";
   constexpr int n = Set::Pattern::fixed_n;
   std::int64_t const rows = set.window.size();
-  auto const tiling = [&](std::int64_t least_rows) {
-    std::int64_t const teams = std::max(exec.concurrency() / Tuning::team_size, 1);
-    std::int64_t const tile_rows = std::max(rows / (teams * Tuning::index_tiles_per_team), least_rows);
-    return Tiling(call, set.list_count, rows, Tuning::index_lists_per_tile, tile_rows);
-  };
+  std::int64_t const teams = std::max(exec.concurrency() / Tuning::team_size, 1);
+  Tiling const tiling(call, set.list_count, rows, Tuning::index_lists_per_tile,
+                      std::max(rows / (teams * Tuning::index_tiles_per_team), Tuning::min_index_rows));
 
   if constexpr (n > 0 && n <= Tuning::max_table_n && !std::is_same_v<Layout, Kokkos::LayoutStride>) {
     constexpr bool row_major = std::is_same_v<Layout, Kokkos::LayoutRight>;
     if (out.row_stride == (row_major ? n : 1)) {
       bool const streaming =
           memory == Memory::used && rows >= Tuning::min_streaming_bytes / (n * std::int64_t{sizeof(Word)});
-      CopyIndexTables<hardware, Set, RowFormat<Word, n, row_major>> const copy{set, tiling(Tuning::min_index_rows), out,
-                                                                               streaming};
-      return for_each_tile<1>(label, exec, copy.tiling.tiles(), copy);
+      CopyIndexTables<hardware, Set, RowFormat<Word, n, row_major>> const copy{set, tiling, out, streaming};
+      return for_each_tile<1>(label, exec, tiling.tiles(), copy);
     }
   }
-  using Write = WriteIndexRuns<hardware, Set, Word>;
-  Write const write{
-      set, tiling(std::max<std::int64_t>(Write::Scratch::rows_per_round(set.pattern.n), Tuning::min_index_rows)), out};
-  for_each_tile<Tuning::team_size, Tuning::resident_teams>(label, exec, write.tiling.tiles(), write);
+  using Write =
+      std::conditional_t<Tuning::team_size == 1, WriteIndexRuns<Set, Word>, WriteIndexRounds<Tuning, Set, Word>>;
+  for_each_tile<Tuning::team_size, Tuning::resident_teams>(label, exec, tiling.tiles(), Write{set, tiling, out});
 }
 
 template <class Exec, class Plan, class Out>
@@ -75,6 +71,9 @@ void write_indices(std::string_view call, Exec const& exec, Plan const& plan, Ou
     launch_indices<typename Out::array_layout>(call, exec, set, words, memory);
   };
   if constexpr (fixed_n_of<Plan> == run_time_n) {
+    if constexpr (CombinationsTuning<hardware_of<Exec>>::team_size > 1) {
+      if (plan.n() == 1) return launch(plan.set().template with_n<1>());
+    }
     if (plan.n() == 2) return launch(plan.set().template with_n<2>());
     if (plan.n() == 3) return launch(plan.set().template with_n<3>());
     if (plan.n() == 4) return launch(plan.set().template with_n<4>());

@@ -28,7 +28,7 @@ struct ConsumerDefaults {
   static constexpr bool rounds = false;
   /// Whether it has is_settled(state), which says that no later tuple can change the answer.
   static constexpr bool settles = false;
-  /// Whether it has a second walk, in which start(list, before) makes a state from that of the list's earlier tuples.
+  /// Whether a lone thread walks twice. Then start(list, before) makes a state from that of the list's earlier tuples.
   static constexpr bool resumes = false;
 
   /// Whether it writes for each tuple, which lanes that hold different lists must do one by one.
@@ -138,9 +138,9 @@ struct Job {
   static constexpr int lanes = can_stage && is_small ? Tuning::lanes : 1;
   static constexpr int team_lanes = team_size * lanes;
 
-  /// Views cost nothing to read again, so they can do without the stage and its order, which pays if much is written.
-  /// A team then takes a tile in rounds of neighbouring tuples, and a lone thread may take the lists as they come.
-  static constexpr bool in_rounds = Staged::are_views && Tuning::team_size > 1 && !Consumer::has_answers;
+  /// Order pays if much is written. A team then takes a tile in rounds of neighbouring tuples, and a lone thread may
+  /// take the lists as they come if their elements are Views, which can do without the stage.
+  static constexpr bool in_rounds = Tuning::team_size > 1 && !Consumer::has_answers;
   static constexpr bool may_keep_order =
       Staged::are_views && Tuning::team_size == 1 && (by_head ? sources == 2 && lanes > 1 : Consumer::prefers_order);
 

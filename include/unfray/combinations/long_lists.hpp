@@ -16,9 +16,22 @@ struct RankFinder {
   std::int64_t list;
 
   KOKKOS_FUNCTION Place<Set::Pattern::fixed_n> operator()(std::int64_t ticket) const {
-    return place_of<Set>(set.pattern.unrank(set.lengths(list), ticket < 0 ? 0 : ticket), set.starts(list));
+    return place_of<Set>(unrank(set.pattern, set.lengths(list), ticket < 0 ? 0 : ticket), set.starts(list));
   }
 };
+
+/// Joins the threads' states in a fixed order, so that a rounded result repeats. Only the first thread gets it.
+template <class Team, class Consumer, class State, class Scratch>
+KOKKOS_FUNCTION State join_team(Team const& team, Consumer const& consumer, State state, Scratch& states) {
+  for (int step = 1; step < team.size(); step *= 2) {
+    int const place = team.rank() & (2 * step - 1);
+    if (place == step) states[team.rank()] = state;
+    team.barrier();
+    if (place == 0) consumer.join(state, states[team.rank() + step]);
+  }
+  team.barrier();
+  return state;
+}
 
 template <class Job>
 struct LongList {
@@ -114,7 +127,7 @@ class LongListWalker {
   }
 
   KOKKOS_FUNCTION std::int64_t head_of(LongList<Job> const& source, std::int64_t rank) const {
-    return job_.set.pattern.unrank(source.lengths, rank)[0];
+    return unrank(job_.set.pattern, source.lengths, rank)[0];
   }
 
   /// Copies an element for each of `lanes` lanes, from a position in the content to a place in a slot's store.
@@ -153,11 +166,11 @@ class LongListWalker {
       mine.last = Kokkos::min(mine.first + stretch, mine.last);
     }
     if constexpr (Consumer::resumes) {
-      if (job_.consumer.is_resuming()) return resume(source, mine, continued, together);
+      if (job_.consumer.is_resuming()) return resume(source, mine, continued);
     }
     State state = fold(source, mine, job_.consumer.identity());
     if constexpr (Consumer::has_answers) {
-      if (together) state = join_team(state);
+      if (together) state = join_team(team_, job_.consumer, state, scratch_.states);
       if (together && team_.rank() != 0) return;
       if (continued || unfinished) {
         auto& shared = job_.shared[team_.tile()];
@@ -168,23 +181,9 @@ class LongListWalker {
     }
   }
 
-  /// A second walk. Threads that share a list first learn what the threads before them will count.
-  KOKKOS_FUNCTION void resume(LongList<Job> const& source, Range mine, bool continued, bool together) const {
-    State before = continued ? job_.shared[team_.tile()].continued.state : job_.consumer.identity();
-    if (together) before.count += team_.scan(fold(source, mine, job_.consumer.identity()).count).before;
+  KOKKOS_FUNCTION void resume(LongList<Job> const& source, Range mine, bool continued) const {
+    State const before = continued ? job_.shared[team_.tile()].continued.state : job_.consumer.identity();
     fold(source, mine, job_.consumer.start(source.list, before));
-  }
-
-  /// In a fixed order, so that a rounded result repeats. Only the first thread gets it.
-  KOKKOS_FUNCTION State join_team(State state) const {
-    for (int step = 1; step < team_.size(); step *= 2) {
-      int const place = team_.rank() & (2 * step - 1);
-      if (place == step) scratch_.states[team_.rank()] = state;
-      team_.barrier();
-      if (place == 0) job_.consumer.join(state, scratch_.states[team_.rank() + step]);
-    }
-    team_.barrier();
-    return state;
   }
 
   template <int Slot>

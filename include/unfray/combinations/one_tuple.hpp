@@ -7,16 +7,14 @@
 
 namespace unfray::detail::tuples {
 
-/// A block of one tuple, whose elements come straight from their Views. What a function does not ask of it is never
-/// computed.
-template <class Job, class Held>
+/// A block of one tuple. The elements of its first slots are held, and the others come straight from their Views.
+template <class Job, class Held, int HeldSlots>
 struct OneTuple {
   static constexpr int n = Job::n;
   static constexpr int max_size = 1;
   static constexpr bool one_list = true;
 
   Job const& job;
-  /// The elements of all slots but the last.
   Held const& held;
   std::int64_t own_list;
   std::int64_t own_tuple;
@@ -29,7 +27,7 @@ struct OneTuple {
 
   template <int Slot>
   UNFRAY_LANE_FUNCTION auto element(Constant<Slot> /*slot*/, Lane /*lane*/) const {
-    if constexpr (Slot < n - 1) {
+    if constexpr (Slot < HeldSlots) {
       return item<Slot>(held);
     } else {
       return job.template fetch<Slot>(own_list, own_place.positions[Slot]);

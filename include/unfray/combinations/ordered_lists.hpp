@@ -89,10 +89,10 @@ class OrderedWalker {
     Pattern const pattern;
     Columns<typename Job::State, 1> states;
     std::int64_t number = source.origin;
-    auto tuple = pattern.first_with(std::int64_t{0});
+    auto tuple = first_with(pattern, std::int64_t{0});
     do {
       auto const held = fetch_slots(job, source.list, place_of<Set>(tuple, source.starts), Upto<last>{});
-      using Block = OneTuple<Job, decltype(held)>;
+      using Block = OneTuple<Job, decltype(held), last>;
       std::int64_t const end = pattern.run_end(source.lengths, tuple);
       auto indices = tuple;
       do {

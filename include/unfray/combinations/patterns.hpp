@@ -13,11 +13,13 @@
 //   count(lengths)                the number of tuples; the others need it to be neither 0 nor an overflow
 //   heads(lengths)                how many heads have tuples
 //   count_before(lengths, head)   the rank of the first tuple with that head
-//   first_with(head)              that tuple
-//   unrank(lengths, rank)         any tuple, without a walk
+//   start(head, tuple)            moves to that tuple
+//   seek(lengths, rank, tuple)    moves to any tuple, without a walk
 //   run_end(lengths, tuple)       where the last slot stops in this run
 //   next_run(lengths, tuple)      moves to the start of the next run, or gives false
 //   furthest(tuple)               its greatest index into the last source
+//
+// A tuple is a Tuple, or anything else whose operator[] gives its indices.
 namespace unfray::detail::tuples {
 
 inline constexpr int run_time_n = -1;
@@ -41,16 +43,6 @@ template <class Index, int Size>
 struct Slots {
   Index items[Size];
 
-  KOKKOS_FUNCTION Index& operator[](int slot) { return items[slot]; }
-  KOKKOS_FUNCTION Index const& operator[](int slot) const { return items[slot]; }
-};
-
-/// Its destructor makes a compiler return it in memory. On a GPU a plain one would pass through registers, and spill.
-template <class Index>
-struct Slots<Index, max_n> {
-  Index items[max_n];
-
-  KOKKOS_FUNCTION ~Slots() {}  // NOLINT(performance-trivially-destructible)
   KOKKOS_FUNCTION Index& operator[](int slot) { return items[slot]; }
   KOKKOS_FUNCTION Index const& operator[](int slot) const { return items[slot]; }
 };
@@ -81,17 +73,13 @@ struct Rising : Arity<N> {
   }
 
   template <class Index>
-  KOKKOS_FUNCTION Tuple<Rising, Index> first_with(Index head) const {
-    Tuple<Rising, Index> tuple;
+  KOKKOS_FUNCTION void start(Index head, auto& tuple) const {
     UNFRAY_UNROLL_SLOTS
     for (int slot = 0; slot < n; ++slot) tuple[slot] = head + Gap * slot;
-    return tuple;
   }
 
   /// Counted from the end, a rank is a sum of one binomial a slot, each as large as fits.
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Rising> unrank(Lengths<Rising> const lengths,
-                                                                                       std::int64_t rank) const {
-    Tuple<Rising> tuple;
+  KOKKOS_FUNCTION void seek(Lengths<Rising> const& lengths, std::int64_t rank, auto& tuple) const {
     auto const size = static_cast<std::int64_t>(pool(lengths[0]));
     std::int64_t after = count(lengths).value() - 1 - rank;
     std::int64_t limit = size;
@@ -107,16 +95,15 @@ struct Rising : Arity<N> {
       limit = top;
       tuple[slot] = size - 1 - top - (1 - Gap) * slot;
     }
-    return tuple;
   }
 
   template <class Index>
-  KOKKOS_FUNCTION Index run_end(Lengths<Rising, Index> const& lengths, Tuple<Rising, Index> const& /*tuple*/) const {
+  KOKKOS_FUNCTION Index run_end(Lengths<Rising, Index> const& lengths, auto const& /*tuple*/) const {
     return lengths[0];
   }
 
   template <class Index>
-  KOKKOS_FUNCTION bool next_run(Lengths<Rising, Index> const& lengths, Tuple<Rising, Index>& tuple) const {
+  KOKKOS_FUNCTION bool next_run(Lengths<Rising, Index> const& lengths, auto& tuple) const {
     // No slot is chosen by a variable index, which would take the tuple out of registers.
     int moving = -1;
     UNFRAY_UNROLL_SLOTS
@@ -161,17 +148,13 @@ struct Distinct : Arity<N> {
   }
 
   template <class Index>
-  KOKKOS_FUNCTION Tuple<Distinct, Index> first_with(Index head) const {
-    Tuple<Distinct, Index> tuple;
+  KOKKOS_FUNCTION void start(Index head, auto& tuple) const {
     tuple[0] = head;
     UNFRAY_UNROLL_SLOTS
     for (int slot = 1; slot < n; ++slot) tuple[slot] = slot - (slot <= head ? 1 : 0);
-    return tuple;
   }
 
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Distinct> unrank(
-      Lengths<Distinct> const lengths, std::int64_t rank) const {
-    Tuple<Distinct> tuple;
+  KOKKOS_FUNCTION void seek(Lengths<Distinct> const& lengths, std::int64_t rank, auto& tuple) const {
     UNFRAY_UNROLL_SLOTS
     for (int slot = n - 1; slot > 0; --slot) {
       tuple[slot] = rank % (lengths[0] - slot);
@@ -179,11 +162,10 @@ struct Distinct : Arity<N> {
     }
     tuple[0] = rank;
     digits_to_indices(tuple);
-    return tuple;
   }
 
   template <class Index>
-  KOKKOS_FUNCTION Index run_end(Lengths<Distinct, Index> const& lengths, Tuple<Distinct, Index> const& tuple) const {
+  KOKKOS_FUNCTION Index run_end(Lengths<Distinct, Index> const& lengths, auto const& tuple) const {
     Index end = lengths[0];
     UNFRAY_UNROLL_SLOTS
     for (int slot = 0; slot < n - 1; ++slot) end = tuple[slot] > tuple[n - 1] && tuple[slot] < end ? tuple[slot] : end;
@@ -191,7 +173,7 @@ struct Distinct : Arity<N> {
   }
 
   template <class Index>
-  KOKKOS_FUNCTION bool next_run(Lengths<Distinct, Index> const& lengths, Tuple<Distinct, Index>& tuple) const {
+  KOKKOS_FUNCTION bool next_run(Lengths<Distinct, Index> const& lengths, auto& tuple) const {
     tuple[n - 1] = run_end(lengths, tuple) - 1;
     indices_to_digits(tuple);
     bool carry = true;
@@ -221,8 +203,7 @@ struct Distinct : Arity<N> {
     return result;
   }
 
-  template <class Index>
-  KOKKOS_FUNCTION void digits_to_indices(Tuple<Distinct, Index>& tuple) const {
+  KOKKOS_FUNCTION void digits_to_indices(auto& tuple) const {
     UNFRAY_UNROLL_SLOTS
     for (int slot = n - 2; slot >= 0; --slot) {
       UNFRAY_UNROLL_SLOTS
@@ -230,8 +211,7 @@ struct Distinct : Arity<N> {
     }
   }
 
-  template <class Index>
-  KOKKOS_FUNCTION void indices_to_digits(Tuple<Distinct, Index>& tuple) const {
+  KOKKOS_FUNCTION void indices_to_digits(auto& tuple) const {
     UNFRAY_UNROLL_SLOTS
     for (int slot = 0; slot < n - 1; ++slot) {
       UNFRAY_UNROLL_SLOTS
@@ -263,19 +243,17 @@ struct Product : Arity<N> {
   }
 
   template <class Index>
-  KOKKOS_FUNCTION Tuple<Product, Index> first_with(Index head) const {
-    return {head};
+  KOKKOS_FUNCTION void start(Index head, Tuple<Product, Index>& tuple) const {
+    tuple = {head};
   }
 
-  KOKKOS_FUNCTION Tuple<Product> unrank(Lengths<Product> const& lengths, std::int64_t rank) const {
-    Tuple<Product> tuple;
+  KOKKOS_FUNCTION void seek(Lengths<Product> const& lengths, std::int64_t rank, Tuple<Product>& tuple) const {
     UNFRAY_UNROLL_SLOTS
     for (int slot = N - 1; slot > 0; --slot) {
       tuple[slot] = rank % lengths[slot];
       rank /= lengths[slot];
     }
     tuple[0] = rank;
-    return tuple;
   }
 
   template <class Index>
@@ -299,5 +277,21 @@ struct Product : Arity<N> {
     return tuple[N - 1];
   }
 };
+
+template <class Pattern, class Index>
+KOKKOS_FUNCTION Tuple<Pattern, Index> first_with(Pattern const& pattern, Index head) {
+  Tuple<Pattern, Index> tuple;
+  pattern.start(head, tuple);
+  return tuple;
+}
+
+template <class Pattern>
+UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Pattern> unrank(Pattern const pattern,
+                                                                                      Lengths<Pattern> const lengths,
+                                                                                      std::int64_t rank) {
+  Tuple<Pattern> tuple;
+  pattern.seek(lengths, rank, tuple);
+  return tuple;
+}
 
 }  // namespace unfray::detail::tuples

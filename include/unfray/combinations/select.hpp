@@ -3,9 +3,12 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <unfray/combinations/fold.hpp>
+#include <unfray/combinations/select_rounds.hpp>
 #include <unfray/core/allocation.hpp>
 #include <unfray/core/launch.hpp>
+#include <unfray/core/transfer.hpp>
 #include <unfray/lists/lists.hpp>
 
 namespace unfray {
@@ -44,8 +47,8 @@ struct Selection {
 
 namespace detail::tuples {
 
-/// Counts the tuples that pass, and in a second walk stores them. One kernel does both, since two copies of a
-/// predicate might round differently and so disagree.
+/// A lone thread counts the tuples that pass in each list, and in a second walk stores them. One kernel does both,
+/// since two copies of a predicate might round differently and so disagree.
 template <class Predicate, class Space>
 struct KeepPassing : ConsumerDefaults {
   struct State {
@@ -103,9 +106,11 @@ void reserve_rows(std::string_view call, char const* label, Exec const& exec, Ta
 template <class Exec, class Space, class Plan, class Elements, class Predicate>
 void select_tuples(char const* call, Exec const& exec, Selection<Space>& out, Plan const& plan,
                    Elements const& elements, Predicate const& predicate) {
-  using Consumer = KeepPassing<Predicate, Space>;
+  constexpr bool in_order = CombinationsTuning<hardware_of<Exec>>::team_size > 1;
+  using Consumer =
+      std::conditional_t<in_order, KeepInOrder<Predicate, SelectionBuffers<Space>>, KeepPassing<Predicate, Space>>;
   Region const region(call);
-  Walk<Exec, Plan, Elements, Consumer> walk(call, exec, plan, elements, Consumer{{}, predicate, {}});
+  Walk<Exec, Plan, Elements, Consumer, SelectRounds> walk(call, exec, plan, elements, Consumer{{}, predicate, {}});
   auto& buffers = out.buffers;
   require_apart(call, "out", plan, buffers.offsets);
   out.indices = out.positions = {};
@@ -113,14 +118,23 @@ void select_tuples(char const* call, Exec const& exec, Selection<Space>& out, Pl
 
   reserve(call, "unfray::combinations::selected_offsets", exec, buffers.offsets, plan.list_count() + 1);
   walk.consumer().out.offsets = buffers.offsets;
+  // A team counts for each tile, and a lone thread for each list.
+  std::int64_t const counts = (in_order ? walk.tiles() : plan.list_count()) + 1;
+  typename Workspace<Exec>::Loan loan;
+  if constexpr (in_order) {
+    loan = plan.workspace().lend(call, exec, counts * std::int64_t{sizeof(std::int64_t)});
+    walk.consumer().tile_rows = loan.template as<std::int64_t>();
+  }
   walk.run("unfray::combinations::count_selected");
-  auto const total = scan_indices<std::int64_t>("unfray::combinations::selected_offsets", exec, plan.list_count() + 1,
-                                                ScanTileCounts<Array<std::int64_t, Exec>>{buffers.offsets});
+  Array<std::int64_t, Exec> const starts(in_order ? loan.template as<std::int64_t>() : buffers.offsets.data(), counts);
+  auto const total = scan_indices<std::int64_t>("unfray::combinations::selected_offsets", exec, counts,
+                                                ScanTileCounts<Array<std::int64_t, Exec>>{starts});
+  if constexpr (in_order) copy_from_host<Space>(exec, buffers.offsets.data() + plan.list_count(), &total, 1);
   reserve_rows(call, "unfray::combinations::indices", exec, buffers.indices, total, plan.n());
   reserve_rows(call, "unfray::combinations::positions", exec, buffers.positions, total, plan.n());
   walk.consumer().out = buffers;
   walk.consumer().total = total;
-  if (total > 0) walk.visit_tuples("unfray::combinations::store_selected");
+  if (in_order || total > 0) walk.visit_tuples("unfray::combinations::store_selected");
 
   Kokkos::pair<std::int64_t, std::int64_t> const rows(0, total);
   out.indices = Kokkos::subview(buffers.indices, rows, Kokkos::ALL);

@@ -166,7 +166,7 @@ class ShortListWalker {
   UNFRAY_LANE_FUNCTION void walk_group(Batch<Job>& batch, Shape const& shape, int head,
                                        typename Job::States& states) const {
     Pattern const pattern;
-    auto tuple = pattern.first_with(head);
+    auto tuple = first_with(pattern, head);
     do {
       int const end = pattern.run_end(shape, tuple);
       for (auto indices = tuple; indices[Job::n - 1] < end; ++indices[Job::n - 1]) {

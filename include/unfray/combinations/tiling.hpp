@@ -22,13 +22,7 @@ struct Tile {
   Range lists;
   Range tuples;
 
-  KOKKOS_FUNCTION std::int64_t first_touched() const { return lists.first > 0 ? lists.first - 1 : 0; }
-
-  template <class Set>
-  KOKKOS_FUNCTION std::int64_t list_of(Set const& set, std::int64_t tuple) const {
-    auto const origin = [&](std::int64_t list) { return set.origin(list); };
-    return find_segment(origin, {first_touched(), lists.last}, tuple);
-  }
+  KOKKOS_FUNCTION Range touched() const { return {lists.first > 0 ? lists.first - 1 : 0, lists.last}; }
 };
 
 /// Cuts a set into tiles of equal cost. A tuple costs 1, and a list enough that a tile holds a bounded number of them.

@@ -76,10 +76,11 @@ struct TupleSet {
 
 /// Hands over `count` tuples of a list, from a rank on. take(tuple, most) takes that tuple and some after it, at least
 /// to the end of its run but at most `most`; it leaves the tuple in the last run that it took, and says how many.
+UNFRAY_TAKES_HOST_LAMBDAS
 template <class Pattern, class Take>
 UNFRAY_LANE_FUNCTION void take_tuples(Pattern const& pattern, Lengths<Pattern> const& lengths, std::int64_t rank,
                                       std::int64_t count, Take const& take) {
-  Tuple<Pattern> tuple = rank == 0 ? pattern.first_with(std::int64_t{0}) : pattern.unrank(lengths, rank);
+  Tuple<Pattern> tuple = rank == 0 ? first_with(pattern, std::int64_t{0}) : unrank(pattern, lengths, rank);
   while ((count -= take(tuple, count)) > 0) pattern.next_run(lengths, tuple);
 }
 

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <unfray/combinations/grouping.hpp>
 #include <unfray/combinations/job.hpp>
+#include <unfray/combinations/join_tiles.hpp>
 #include <unfray/combinations/long_lists.hpp>
 #include <unfray/combinations/ordered_lists.hpp>
 #include <unfray/combinations/rounds.hpp>
@@ -50,7 +51,7 @@ struct WalkTile {
   KOKKOS_FUNCTION void walk_in_order(Team const& team, Scratch& scratch, Tile const& tile) const {
     LongListWalker<Job, Scratch, Team> const long_lists(job, scratch, team, tile.tuples);
     Range const heads = heads_of(tile);
-    for (std::int64_t list = tile.first_touched(); list < tile.lists.last; ++list) {
+    for (std::int64_t list = tile.touched().first; list < tile.lists.last; ++list) {
       if (list >= tile.lists.first) list = OrderedWalker<Job>::walk(job, {list, tile.lists.last}, tile.tuples);
       if (list == tile.lists.last) break;
       if constexpr (Job::by_head) {
@@ -116,10 +117,11 @@ struct WalkTile {
       using Elements = std::remove_cvref_t<decltype(elements_of<slot>(job.elements))>;
       if constexpr (std::remove_cvref_t<decltype(source)>::adjacent &&
                     std::is_invocable_v<Elements const&, std::int64_t>) {
-        constexpr int per_line = std::max<int>(cache_line_bytes / sizeof(typename Job::template Element<slot>), 1);
+        constexpr int per_line = divide_up(cache_line_bytes, sizeof(typename Job::template Element<slot>));
         constexpr int step = AnyView<Elements> ? per_line : Tuning::elements_per_warming_call;
         std::int64_t const first = source.start(lists.first);
-        std::int64_t const count = Kokkos::min(source.start(lists.last) - first, Tuning::max_warmed_elements);
+        std::int64_t const count =
+            Kokkos::min(source.start(lists.last) - first, std::int64_t{Tuning::max_warmed_elements});
         for (std::int64_t index = 0; index < count; index += step)
           keep_computed(job.template fetch<slot>(0, first + index));
       }
@@ -196,31 +198,6 @@ struct WalkTile {
   }
 };
 
-/// Finishes the group that a tile left unfinished, and tells each later part of it what came before.
-template <class Job>
-struct JoinTiles {
-  static constexpr int tiles_per_team = 128;
-  Job job;
-
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(Team const& team) const {
-    Range const tiles = tile_range(team.tile(), tiles_per_team, job.tiling.tiles());
-    for (std::int64_t tile = tiles.first + team.rank(); tile < tiles.last; tile += team.size()) join_from(tile);
-  }
-
-  KOKKOS_FUNCTION void join_from(std::int64_t tile) const {
-    auto const& first = job.shared[tile].unfinished;
-    if (first.answer < 0) return;
-    typename Job::State state = first.state;
-    for (++tile; tile < job.tiling.tiles() && job.shared[tile].continued.answer == first.answer; ++tile) {
-      auto const part = job.shared[tile].continued.state;
-      job.shared[tile].continued.state = state;
-      job.consumer.join(state, part);
-    }
-    job.consumer.finish(first.answer, state, RankFinder<typename Job::Set>{job.set, first.list});
-  }
-};
-
 template <class Tuning>
 std::int64_t tuples_per_tile(std::int64_t lists, std::int64_t tuples, std::int64_t unsliced_tuples,
                              std::int64_t teams) {
@@ -234,7 +211,7 @@ std::int64_t tuples_per_tile(std::int64_t lists, std::int64_t tuples, std::int64
 }
 
 /// Checks the elements and takes the memory of a walk, so that nothing can fail once it runs.
-template <class Exec, class Groups, class Elements, class Consumer>
+template <class Exec, class Groups, class Elements, class Consumer, template <class> class InRounds = WalkRounds>
 class Walk {
  public:
   Walk(std::string_view call, Exec const& exec, Groups const& groups, Elements const& elements,
@@ -242,24 +219,25 @@ class Walk {
       : exec_(exec),
         tiles_{{plan_of(groups).set(), SlotTraits<Elements>::wrap(elements), consumer, tiling(call, plan_of(groups))}} {
     require_elements(call, plan_of(groups), tiles_.job.elements, Upto<Work::n>{});
-    if (std::int64_t const tiles = tiles_.job.tiling.tiles(); Consumer::has_answers && tiles > 1) {
-      loan_ = plan_of(groups).workspace().lend(call, exec, tiles * static_cast<std::int64_t>(sizeof(Shared)));
+    if (Consumer::has_answers && tiles() > 1) {
+      loan_ = plan_of(groups).workspace().lend(call, exec, tiles() * static_cast<std::int64_t>(sizeof(Shared)));
       tiles_.job.shared = loan_.template as<Shared>();
     }
   }
 
+  std::int64_t tiles() const { return tiles_.job.tiling.tiles(); }
   Consumer& consumer() { return tiles_.job.consumer; }
 
   void visit_tuples(char const* label) const {
-    for_each_tile<Work::team_size, Tuning::resident_teams>(label, exec_, tiles_.job.tiling.tiles(), tiles_);
+    for_each_tile<Work::team_size, Tuning::resident_teams>(label, exec_, tiles(), tiles_);
   }
 
   void run(char const* label) const {
     visit_tuples(label);
     if constexpr (Consumer::has_answers) {
       if (tiles_.job.shared == nullptr) return;
-      std::int64_t const teams = divide_up(tiles_.job.tiling.tiles(), JoinTiles<Work>::tiles_per_team);
-      for_each_tile<Tuning::team_size>("unfray::combinations::join_tiles", exec_, teams, JoinTiles<Work>{tiles_.job});
+      std::int64_t const teams = divide_up(tiles(), Tuning::joined_tiles_per_team);
+      for_each_tile<Work::team_size>("unfray::combinations::join_tiles", exec_, teams, JoinTiles<Work>{tiles_.job});
     }
   }
 
@@ -285,7 +263,7 @@ class Walk {
   }
 
   Exec const& exec_;
-  std::conditional_t<Work::in_rounds, WalkRounds<Work>, WalkTile<Work>> tiles_;
+  std::conditional_t<Work::in_rounds, InRounds<Work>, WalkTile<Work>> tiles_;
   typename Workspace<Exec>::Loan loan_;
 };
 

@@ -43,6 +43,13 @@ struct CombinationsTuning {
   static constexpr int tiles_per_team = 4;
   /// Stands in for the number of teams where the cuts between tiles could change a rounded result.
   static constexpr int nominal_teams = tuned(hardware, 8, 1024, 4);
+  /// A team finishes the lists that this many tiles left unfinished, and shares out those that go on for more than
+  /// that.
+  static constexpr int joined_tiles_per_team = tuned(hardware, 128, 1, 2);
+  static constexpr int max_tiles_joined_alone = 4;
+  /// The scratch of a walk in rounds, for its stage and its rows.
+  static constexpr int round_bytes = CoreTuning<hardware>::max_scratch_bytes - 256;
+  static constexpr int scratch_banks = 32;
 
   /// Writing indices: the scratch in which they gather, and the size of a tile.
   static constexpr int index_buffer_bytes = tuned(hardware, 16 << 10, 24 << 10, 6 << 10);
