@@ -11,6 +11,16 @@ using namespace support;
 using unfray::detail::allocate;
 using unfray::detail::Count;
 
+struct WriteOwnIndex {
+  Array<std::int64_t> entries;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t index) const { entries(index) = index; }
+};
+
+void number_entries(Array<std::int64_t> const& entries) {
+  unfray::detail::for_each_index("unfray::test", Exec{}, std::ssize(entries), WriteOwnIndex{entries});
+}
+
 TEST(Count, IsExactUpToTheGreatestInt64AndSticksBeyond) {
   Count total(INT64_MAX - 1);
   EXPECT_EQ((total += Count(1)).value(), INT64_MAX);
@@ -27,6 +37,25 @@ TEST(Allocation, RefusesMoreThanMemory) {
     EXPECT_TRUE(fails_with([&] { allocate<Array<double>>("unfray::call", "unfray::label", Exec{}, 1LL << bits); },
                            {"unfray::call", "unfray::label", "memory"}));
   }
+}
+
+TEST(Allocation, GivesAViewThatOwnsAllItsMemory) {
+  for (std::int64_t const size : {1, 3 << 18, (4 << 20) - 1, 4 << 20, (5 << 20) + 1}) {
+    auto const view = allocate<Array<std::int64_t>>("unfray::call", "unfray::label", Exec{}, size);
+    EXPECT_EQ(view.label(), "unfray::label");
+    EXPECT_EQ(view.use_count(), 1);
+    EXPECT_EQ(std::ssize(view), size);
+    number_entries(view);
+    EXPECT_EQ(unfray::detail::read_on_host(Exec{}, view, size - 1), size - 1);
+  }
+}
+
+TEST(Allocation, LastsAsLongAsASubview) {
+  auto view = allocate<Array<std::int64_t>>("unfray::call", "unfray::label", Exec{}, 4 << 20);
+  number_entries(view);
+  auto const tail = Kokkos::subview(view, std::pair(view.size() - 2, view.size()));
+  view = {};
+  EXPECT_EQ(download(tail), (Integers{(4 << 20) - 2, (4 << 20) - 1}));
 }
 
 TEST(Allocation, FailureIsAnError) {

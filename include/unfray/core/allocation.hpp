@@ -11,6 +11,8 @@
 #include <unfray/core/count.hpp>
 #include <unfray/core/error.hpp>
 #include <unfray/core/host_memory.hpp>
+#include <unfray/core/share_storage.hpp>
+#include <utility>
 
 namespace unfray::detail {
 
@@ -21,25 +23,41 @@ using Array = Kokkos::View<T*, typename Exec::memory_space>;
 template <class View>
 using DynamicExtents = std::array<std::size_t, View::rank_dynamic()>;
 
+template <class Space>
+struct RawStorage {
+  Kokkos::View<char*, Space> owner;
+  void* data;
+};
+
+template <class Space, class Exec>
+RawStorage<Space> allocate_bytes(std::string_view call, char const* label, Exec const& exec, Count size) {
+  constexpr bool on_host = std::is_same_v<Space, Kokkos::HostSpace>;
+  if (size.overflowed()) fail(call, {label, " is larger than memory: its size in bytes does not fit 64 bits"});
+  std::int64_t const bytes = size.value();
+  if (on_host && bytes > host_memory_bytes()) {
+    fail(call, {label, " is larger than memory: it needs ", bytes, " bytes of ", host_memory_bytes()});
+  }
+  try {
+    auto const properties = Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label));
+    Kokkos::View<char*, Space> owner(properties, bytes + (on_host ? huge_page_padding(bytes) : 0));
+    void* const data = on_host ? place_on_huge_pages(owner.data(), bytes) : owner.data();
+    return {std::move(owner), data};
+  } catch (std::exception const&) {
+    fail(call, {"out of memory: ", label, " needs ", bytes, " bytes"});
+  }
+}
+
 template <class View, class Exec>
 View allocate_view(std::string_view call, char const* label, Exec const& exec, DynamicExtents<View> extents) {
-  constexpr bool on_host = std::is_same_v<typename View::memory_space, Kokkos::HostSpace>;
   Count bytes(sizeof(typename View::value_type));
   for (std::size_t axis = 0; axis < View::rank(); ++axis) {
     bytes = bytes * Count(axis < extents.size() ? extents[axis] : View::static_extent(axis));
   }
-  if (bytes.overflowed()) fail(call, {label, " is larger than memory: its size in bytes does not fit 64 bits"});
-  if (on_host && bytes.value() > host_memory_bytes()) {
-    fail(call, {label, " is larger than memory: it needs ", bytes.value(), " bytes of ", host_memory_bytes()});
-  }
-  try {
-    auto const properties = Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label));
-    View view = std::apply([&](auto... extent) { return View(properties, extent...); }, extents);
-    if constexpr (on_host) prefer_huge_pages(view.data(), bytes.value());
-    return view;
-  } catch (std::exception const&) {
-    fail(call, {"out of memory: ", label, " needs ", bytes.value(), " bytes"});
-  }
+  auto const storage = allocate_bytes<typename View::memory_space>(call, label, exec, bytes);
+  auto const wrap = [&](auto... extent) {
+    return View(static_cast<typename View::value_type*>(storage.data), extent...);
+  };
+  return share_storage(std::apply(wrap, extents), storage.owner);
 }
 
 template <class Data>
@@ -50,14 +68,16 @@ using DefaultView = Kokkos::View<Data, Kokkos::DefaultExecutionSpace::memory_spa
 #define UNFRAY_ALLOCATION(prefix, Data)                               \
   prefix template DefaultView<Data> allocate_view<DefaultView<Data>>( \
       std::string_view, char const*, Kokkos::DefaultExecutionSpace const&, DynamicExtents<DefaultView<Data>>);
-#define UNFRAY_COMMON_ALLOCATIONS(prefix)             \
-  UNFRAY_ALLOCATION(prefix, bool*)                    \
-  UNFRAY_ALLOCATION(prefix, char*)                    \
-  UNFRAY_ALLOCATION(prefix, float*)                   \
-  UNFRAY_ALLOCATION(prefix, double*)                  \
-  UNFRAY_ALLOCATION(prefix, Kokkos::complex<float>*)  \
-  UNFRAY_ALLOCATION(prefix, Kokkos::complex<double>*) \
-  UNFRAY_ALLOCATION(prefix, std::int64_t*)            \
+#define UNFRAY_COMMON_ALLOCATIONS(prefix)                                                                        \
+  prefix template RawStorage<DefaultView<char*>::memory_space> allocate_bytes<DefaultView<char*>::memory_space>( \
+      std::string_view, char const*, Kokkos::DefaultExecutionSpace const&, Count);                               \
+  UNFRAY_ALLOCATION(prefix, bool*)                                                                               \
+  UNFRAY_ALLOCATION(prefix, char*)                                                                               \
+  UNFRAY_ALLOCATION(prefix, float*)                                                                              \
+  UNFRAY_ALLOCATION(prefix, double*)                                                                             \
+  UNFRAY_ALLOCATION(prefix, Kokkos::complex<float>*)                                                             \
+  UNFRAY_ALLOCATION(prefix, Kokkos::complex<double>*)                                                            \
+  UNFRAY_ALLOCATION(prefix, std::int64_t*)                                                                       \
   UNFRAY_ALLOCATION(prefix, std::int64_t**)
 // NOLINTEND(bugprone-macro-parentheses)
 
