@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <lists/nested.hpp>
 #include <random>
 #include <support/call_log.hpp>
@@ -65,6 +66,40 @@ TEST(Jagged, FilterAndConcatenateAgreeWithLoops) {
   for (int const count : {0, 1, 2, 30, 300, 1100}) {
     SCOPED_TRACE(count);
     for (int repeat = 0; repeat < 3; ++repeat) check_against_loops(seed++, count);
+  }
+}
+
+template <int Size>
+struct Bytes {
+  char bytes[Size];
+  bool operator==(Bytes const&) const = default;
+};
+
+/// Views are copied in whole cache lines, which few sizes divide and some exceed.
+template <int Size>
+void check_joining_views(unsigned seed) {
+  std::mt19937 random(seed);
+  constexpr int count = 300;
+  std::vector<std::vector<Bytes<Size>>> joined(count);
+  auto const make_source = [&] {
+    std::vector<int> const offsets = random_offsets(random, count);
+    std::vector<Bytes<Size>> values(offsets.back());
+    for (auto& value : values) std::fill_n(value.bytes, Size, static_cast<char>(random()));
+    for (int list = 0; list < count; ++list) {
+      joined[list].insert(joined[list].end(), values.begin() + offsets[list], values.begin() + offsets[list + 1]);
+    }
+    return std::pair(unfray::Lists(upload(offsets)), upload(values));
+  };
+  auto const [lists, elements] = make_source();
+  auto const [more_lists, more_elements] = make_source();
+  EXPECT_TRUE(nested(unfray::concatenate(Exec{}, lists, elements, more_lists, more_elements)) == joined) << Size;
+}
+
+TEST(Jagged, ConcatenatesViewsOfAnyElementSize) {
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    check_joining_views<1>(seed);
+    check_joining_views<12>(seed);
+    check_joining_views<65>(seed);
   }
 }
 

@@ -36,6 +36,7 @@ TEST(ListsFromCounts, TakesAnyIntegerView) {
   EXPECT_EQ(offsets_from(as_const(unmanaged(counts))), expected);
   EXPECT_EQ(offsets_from(upload<int>({7})), (Integers{0, 7}));
   EXPECT_EQ(offsets_from(upload(std::vector<int>(3000, INT32_MAX))).back(), 3000LL * INT32_MAX);
+  EXPECT_EQ(offsets_from(upload<std::int64_t>({INT64_MAX - 1, 0, 1})).back(), INT64_MAX);
 }
 
 TEST(ListsFromCounts, RefusesBadCountsBeforeWriting) {
@@ -46,6 +47,7 @@ TEST(ListsFromCounts, RefusesBadCountsBeforeWriting) {
   EXPECT_TRUE(fails(upload<int>({1, -2}), {"counts must not be negative, but counts(1) is -2"}));
   EXPECT_TRUE(fails(upload_strided<std::uint64_t>({UINT64_MAX}), {"below 2^63", "18446744073709551615"}));
   EXPECT_TRUE(fails(upload<std::int64_t>({INT64_MAX, 1}), {"64 bits"}));
+  EXPECT_TRUE(fails_with([] { offsets_from(upload(Integers(4, 1LL << 62))); }, {"64 bits"}));
   EXPECT_TRUE(fails(upload<int>({1, 1, 1}), {"offsets must have at least 4 entries, but has 3"}));
   EXPECT_TRUE(fails(Kokkos::subview(offsets, std::pair(1, 3)), {"overlap"}));
   EXPECT_EQ(download(offsets), (Integers{9, 9, 9}));
@@ -58,6 +60,22 @@ TEST(Take, RepeatsReordersAndLeavesMissingListsEmpty) {
   EXPECT_EQ(spans_of(unfray::take(Exec{}, unfray::regular_lists(4, 3), upload<int>({2}))), (Spans{{6, 9}}));
   EXPECT_EQ(unfray::take(Exec{}, lists, upload<int>({})).size(), 0);
   EXPECT_EQ(spans_of(unfray::take(Exec{}, unfray::Lists(upload<int>({})), upload<int>({-1}))), (Spans{{0, 0}}));
+}
+
+TEST(Take, ChecksOnlyTheListsThatItTakes) {
+  auto const starts = upload(Integers(2));
+  auto const stops = upload(Integers(2));
+  unfray::Lists const lists(upload<int>({0, 7, 5, 6}));
+  EXPECT_EQ(spans_of(unfray::take_into(Exec{}, starts, stops, lists, upload<int>({2, 0}))), (Spans{{5, 6}, {0, 7}}));
+}
+
+TEST(Take, RefusesAWildIdAmongMany) {
+  for (std::int64_t const id : {INT64_MIN, INT64_MAX}) {
+    Integers ids(2000);
+    ids[1500] = id;
+    EXPECT_TRUE(
+        fails_with([&] { unfray::take(Exec{}, unfray::Lists(upload<int>({0, 1})), upload(ids)); }, {"ids(1500)"}));
+  }
 }
 
 TEST(Take, RefusesBadInputBeforeWriting) {

@@ -114,9 +114,9 @@ void filter_lists(std::string_view call, Exec const& exec, JaggedStorage<T, type
   constexpr int tile_size = Tuning::items_per_tile;
   static_assert(tile_size <= UINT16_MAX);
 
-  ListsSurvey const survey = survey_lists(call, exec, lists);
-  require_elements_reach(call, elements, survey.check.reach);
-  std::int64_t const items = survey.elements.value();
+  ListsSurvey const survey = checked_survey(call, exec, lists);
+  require_elements_reach(call, elements, survey.reach);
+  auto const items = static_cast<std::int64_t>(survey.elements);
   std::int64_t const tiles = divide_up(items, tile_size);
   reserve(call, "unfray::lists::kept_before_item", exec, buffers.kept_before_item, items);
   reserve(call, "unfray::lists::kept_items", exec, buffers.kept_items, items);

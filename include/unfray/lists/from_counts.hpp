@@ -33,7 +33,7 @@ auto offsets_from_counts(std::string_view call, Exec const& exec, Array<std::int
                          Counts const& counts) {
   using Bounds = CountBounds<ReadOnly<Counts>>;
   Lists<Bounds> const lengths(Bounds{counts});
-  survey_lists(call, exec, lengths);
+  checked_survey(call, exec, lengths);
   write_offsets(exec, lengths, offsets);
   return Lists(offsets);
 }

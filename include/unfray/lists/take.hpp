@@ -7,6 +7,7 @@
 #include <unfray/core/overlap.hpp>
 #include <unfray/lists/check.hpp>
 #include <unfray/lists/lists.hpp>
+#include <unfray/lists/offsets.hpp>
 #include <unfray/lists/output.hpp>
 
 namespace unfray {
@@ -33,6 +34,10 @@ struct TakeBounds {
   bool writes;
 
   KOKKOS_FUNCTION void operator()(std::int64_t entry, TakeCheck& check) const {
+    constexpr int ahead = 64;
+    if (entry + ahead < static_cast<std::int64_t>(ids.extent(0))) {
+      KOKKOS_IF_ON_HOST((lists.bounds().prefetch(static_cast<std::uint64_t>(ids(entry + ahead)));))
+    }
     auto const list = static_cast<std::int64_t>(ids(entry));
     std::int64_t start = 0;
     std::int64_t length = 0;
@@ -92,7 +97,15 @@ StartStopLists<typename Exec::memory_space> take_into(Exec const& exec, Starts c
   if (detail::spans_overlap(used_starts, used_stops) || overlaps_input(used_starts) || overlaps_input(used_stops)) {
     detail::fail(call, {"starts and stops must not overlap each other, lists or ids"});
   }
-  for (bool const writes : {false, true}) detail::take_pass(call, exec, used_starts, used_stops, lists, ids, writes);
+  // Reading all lists in order costs less than reading many at random, and leaves only the ids to check.
+  constexpr int lists_per_random_read = 16;
+  if (static_cast<std::int64_t>(ids.extent(0)) > lists.size() / lists_per_random_read &&
+      detail::survey_lists(exec, lists).are_valid()) {
+    detail::take_pass(call, exec, used_starts, used_stops, regular_lists(lists.size(), 0), ids, false);
+  } else {
+    detail::take_pass(call, exec, used_starts, used_stops, lists, ids, false);
+  }
+  detail::take_pass(call, exec, used_starts, used_stops, lists, ids, true);
   return {used_starts, used_stops};
 }
 
