@@ -8,37 +8,33 @@
 namespace perf {
 namespace {
 
-/// One word for each GPU thread, or one long stretch for each CPU thread, which the C library moves at its best.
-struct MoveWords {
-  Array<std::uint64_t> to;
-  Array<std::uint64_t> from;
-  std::int64_t parts;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t part) const {
-    if constexpr (on_host) {
+/// Copies `from`, or fills if that is empty, in the system's fastest way: the GPU runtime's, or the C library's on one
+/// long stretch for each thread.
+void move_bytes(Array<char> const& to, Array<char> const& from) {
+  if constexpr (on_host) {
+    std::size_t const parts = Exec{}.concurrency();
+    auto const move_part = [&](std::size_t part) {
       std::size_t const first = to.size() * part / parts;
-      std::size_t const bytes = (to.size() * (part + 1) / parts - first) * sizeof(std::uint64_t);
-      if (from.size() > 0) memcpy(to.data() + first, from.data() + first, bytes);
-      if (from.size() == 0) memset(to.data() + first, 1, bytes);
-    } else {
-      to(part) = from.size() > 0 ? from(part) : 1;
-    }
+      std::size_t const bytes = to.size() * (part + 1) / parts - first;
+      if (from.size() > 0) std::memcpy(to.data() + first, from.data() + first, bytes);
+      if (from.size() == 0) std::memset(to.data() + first, 1, bytes);
+    };
+    Kokkos::parallel_for("perf::limit", Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, parts), move_part);
+  } else if (from.size() > 0) {
+    Kokkos::deep_copy(Exec{}, to, from);
+  } else {
+    Kokkos::deep_copy(Exec{}, to, char{0});  // only a zero reaches the runtime's memset
   }
-};
+}
 
 Action limit_loop(Case const& job) {
   bool const copies = job.limit == Limit::copy;
-  std::int64_t const words = std::max<std::int64_t>(1, job.bytes / (copies ? 16 : 8));
-  std::int64_t const parts = on_host ? Exec{}.concurrency() : words;
-  auto const move = [parts](Array<std::uint64_t> const& to, Array<std::uint64_t> const& from) {
-    Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> const policy(0, parts);
-    Kokkos::parallel_for("perf::limit", policy, MoveWords{to, from, parts});
-  };
-  auto const from = make_array<std::uint64_t>(copies ? words : 0);
-  auto const to = make_array<std::uint64_t>(words);
-  if (copies) move(from, {});
-  move(to, {});
-  return [move, from, to] { move(to, from); };
+  std::int64_t const bytes = 8 * std::max<std::int64_t>(1, job.bytes / (copies ? 16 : 8));
+  auto const from = make_array<char>(copies ? bytes : 0);
+  auto const to = make_array<char>(bytes);
+  if (copies) move_bytes(from, {});
+  move_bytes(to, {});
+  return [from, to] { move_bytes(to, from); };
 }
 
 struct Contender {
