@@ -6,8 +6,17 @@ from typing import Any
 import numpy as np
 from peer import Inputs, Job, Peer
 
-# Awkward stores every tuple, and then the fields of each: past this many it would run out of memory.
-MOST_TRIJETS = 40_000_000
+# Awkward stores every tuple, and then the fields of each.
+BYTES_PER_TRIJET = 200
+HOST_BYTES = 8_000_000_000
+
+
+def _spare_bytes(on_gpu: bool) -> int:
+    if not on_gpu:
+        return HOST_BYTES
+    import cupy
+
+    return int(cupy.cuda.runtime.memGetInfo()[0])
 
 
 def _jagged(offsets: Any, content: Any, on_gpu: bool) -> Any:
@@ -38,7 +47,7 @@ def trijet(inputs: Inputs, _argument: str, on_gpu: bool) -> list[Peer]:
 
     offsets, momenta = inputs["offsets"], inputs["momenta"]
     lengths = np.diff(offsets)
-    if not on_gpu and np.sum(lengths * (lengths - 1) * (lengths - 2) // 6) > MOST_TRIJETS:
+    if np.sum(lengths * (lengths - 1) * (lengths - 2) // 6) * BYTES_PER_TRIJET > _spare_bytes(on_gpu):
         return []
     fields = ["x", "y", "z", "e"]
     columns = [ak.contents.NumpyArray(np.ascontiguousarray(column)) for column in momenta.T]

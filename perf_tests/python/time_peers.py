@@ -41,6 +41,14 @@ def add_python_peers(row: dict[str, Any], folder: Path, on_gpu: bool, budget: fl
             row[f"target {peer.name}"] = peer.target
 
 
+def release_device_memory() -> None:
+    """CuPy and PyTorch keep what they have freed, which the next case needs."""
+    if "cupy" in sys.modules:
+        sys.modules["cupy"].get_default_memory_pool().free_all_blocks()
+    if "torch" in sys.modules:
+        sys.modules["torch"].cuda.empty_cache()
+
+
 def run_case(command: list[str], name: str, budget: float) -> dict[str, Any]:
     exact_name = "".join(letter if letter.isalnum() or letter == "_" else f"\\x{ord(letter):02x}" for letter in name)
     with tempfile.TemporaryDirectory() as temporary:
@@ -52,6 +60,8 @@ def run_case(command: list[str], name: str, budget: float) -> dict[str, Any]:
         if (folder / "job.txt").exists():
             on_gpu = result["context"]["back_end"] in ("Cuda", "HIP")
             add_python_peers(result["benchmarks"][0], folder, on_gpu, budget)
+            if on_gpu:
+                release_device_memory()
     return result
 
 
