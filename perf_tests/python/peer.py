@@ -1,10 +1,13 @@
 """What a family's Python peers give to time_peers.py."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 Inputs = dict[str, Any]
+# Under OMP_PROC_BIND, importing PyTorch binds this process to one core, which no child or thread may inherit.
+ALL_CORES = os.sched_getaffinity(0)
 
 
 def _nothing() -> None:

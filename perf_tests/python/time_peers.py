@@ -13,11 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from peer import Peer
+from peer import ALL_CORES, Peer
 
 PACKAGES = ("numpy", "awkward", "torch", "cupy")
-# Under OMP_PROC_BIND, importing PyTorch binds this process to one core, which unfray-perf must not inherit.
-ALL_CORES = os.sched_getaffinity(0)
 
 
 def fastest_seconds(peer: Peer, budget: float) -> float:
