@@ -104,7 +104,13 @@ Case dense_product(Problem const& problem) {
     arrays.push_back(make_operand<double>(problem, arrays.size()));
     operands.push_back(unfray::row_major(arrays.back(), problem.indices(labels)));
   }
-  return returning(problem, 1, [=] { return unfray::einsum(Exec{}, problem.subscripts, operands); });
+  Case job = returning(problem, 1, [=] { return unfray::einsum(Exec{}, problem.subscripts, operands); });
+  job.python_job = "dense_einsum";
+  job.python_argument = problem.subscripts;
+  for (std::size_t number = 0; number < arrays.size(); ++number) {
+    job.share("operand" + std::to_string(number), arrays[number], problem.shape(problem.operands[number]));
+  }
+  return job;
 }
 
 constexpr int tiny_calls = 1000;
@@ -179,6 +185,12 @@ Registration const call_cases([] {
   });
   add_case("contraction/dense/two_sites_128", Tier::full, [](Settings const& settings) {
     return dense_product({"abc,a,c,cde,e->abde", {128, 2, 128, 2, 128}, settings.scale, settings.seed});
+  });
+  add_case("contraction/dense/middle_index_41", Tier::full, [](Settings const& settings) {
+    return dense_product({"abc,db->adc", {301, 41, 97, 43}, settings.scale, settings.seed});
+  });
+  add_case("contraction/dense/batch_of_24x24", Tier::full, [](Settings const& settings) {
+    return dense_product({"abc,acd->abd", {500, 24, 24, 24}, settings.scale, settings.seed});
   });
   add_case("contraction/dense/ising_8x8", Tier::quick, ising_torus);
   add_case("contraction/tiny/einsum_2x2_trace", Tier::quick, tiny_einsum);

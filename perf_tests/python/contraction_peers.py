@@ -1,11 +1,13 @@
 """Python peers of the contraction cases. Like unfray's one-shot calls, each makes a fresh row-major result."""
 
 import importlib
+import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from peer import Inputs, Job, Peer
+from peer import ALL_CORES, Inputs, Job, Peer
 
 
 def _numpy_einsum(subscripts: str, operands: list[Any]) -> Callable[[], object]:
@@ -48,6 +50,22 @@ def _einsum(inputs: Inputs, subscripts: str, on_gpu: bool) -> list[Peer]:
     return [Peer("torch.einsum", _waiting(with_torch, torch.cuda.synchronize), 1)]
 
 
+def _dense_einsum(inputs: Inputs, subscripts: str, on_gpu: bool) -> list[Peer]:
+    """NumPy reaches BLAS only if it is told to optimize, and it may leave its result in any order."""
+    operands = [inputs[name] for name in sorted(inputs)]
+
+    def with_blas() -> object:
+        return np.einsum(subscripts, *operands, optimize=True)
+
+    # OpenBLAS starts its threads anew after a fork, on the cores of the thread that calls it.
+    bound = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, ALL_CORES)
+    with_blas()
+    os.sched_setaffinity(0, bound)
+    peers = _einsum(inputs, subscripts, on_gpu)
+    return [replace(peer, run=with_blas) if peer.name == "numpy.einsum" else peer for peer in peers]
+
+
 def _tiny_einsum(inputs: Inputs, argument: str, on_gpu: bool) -> list[Peer]:
     subscripts, calls = argument.split()
     module = importlib.import_module("cupy") if on_gpu else np
@@ -62,4 +80,4 @@ def _tiny_einsum(inputs: Inputs, argument: str, on_gpu: bool) -> list[Peer]:
     return [Peer("numpy.einsum", run, 1, calls=int(calls))]
 
 
-JOBS: dict[str, Job] = {"einsum": _einsum, "tiny_einsum": _tiny_einsum}
+JOBS: dict[str, Job] = {"einsum": _einsum, "dense_einsum": _dense_einsum, "tiny_einsum": _tiny_einsum}

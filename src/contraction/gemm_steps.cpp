@@ -1,14 +1,15 @@
 #include "gemm_steps.hpp"
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace unfray::detail {
 namespace {
 
-/// The one stride with which `factor` walks all of `loops`, or 0 if there is none.
+/// The one stride with which `factor` walks all of `loops`, or -1 if there is none.
 std::int64_t fused_stride(Factor const& factor, Loops const& loops, Extents const& extents) {
   for (int k = 1; k < loops.size(); ++k) {
-    if (factor.stride(loops[k]) != factor.stride(loops[k - 1]) * extents[loops[k - 1]]) return 0;
+    if (factor.stride(loops[k]) != factor.stride(loops[k - 1]) * extents[loops[k - 1]]) return -1;
   }
   return loops.empty() ? 1 : factor.stride(loops[0]);
 }
@@ -25,17 +26,42 @@ MatrixProduct::MatrixProduct(Builder& builder, Bundle const& a, Bundle const& b,
   for (int const loop : b_->host().loops_by_stride()) {
     if (!a_->host().loops.contains(loop)) columns_.push_back(loop);
   }
+  if (!builder.limits.has_gemm && batch_.empty()) batch_outer_rows();
+}
+
+/// A matrix that acts on a middle index needs no copy as a batch of products, for which our kernel has one launch.
+void MatrixProduct::batch_outer_rows() {
+  constexpr double fewest_rows = 16;
+  Loops inner = rows_;
+  Loops outer;
+  while (fused_stride(a_->host(), inner, builder_.extents) < 0) {
+    outer = united({inner.back()}, outer);
+    inner.erase(inner.size() - 1);
+  }
+  if (size_of(inner, builder_.extents) < fewest_rows) return;
+  std::swap(rows_, inner);
+  std::swap(batch_, outer);
+  if (is_readable(*a_, rows_, depth_)) return;
+  rows_ = inner;
+  batch_ = outer;
 }
 
 bool MatrixProduct::suits_gemm() const {
   double const rows = size_of(rows_, builder_.extents);
   double const columns = size_of(columns_, builder_.extents);
   double const depth = size_of(depth_, builder_.extents);
+  if (std::min({rows, columns, depth}) < 2 || std::max(rows, columns) > INT32_MAX) return false;
+  if (!builder_.limits.has_gemm) {
+    // Our kernel neither shares a sum between teams nor compensates it. With a small b, its copies outweigh its sums.
+    double const squares = std::ceil(rows / 64) * std::ceil(columns / 64) * size_of(batch_, builder_.extents);
+    double const longest_sum = 256 * std::min(squares, 64.0);
+    double const least_b = is_readable(*a_, rows_, depth_) ? 64 : 512;
+    return depth <= longest_sum && columns * depth >= least_b && rows * columns * depth >= 1024;
+  }
   // Each product of a batch is a launch. And gemm adds in order, which over a very long sum loses digits.
   double const least_work = batch_.empty() ? 1 : 32 * 32 * 32;
   constexpr double longest_sum = 1 << 20;
-  return builder_.limits.has_gemm && std::min({rows, columns, depth}) > 1 && rows * columns * depth >= least_work &&
-         depth <= longest_sum && std::max(rows, columns) <= INT32_MAX;
+  return rows * columns * depth >= least_work && depth <= longest_sum;
 }
 
 Loops MatrixProduct::result_order() const { return united(united(rows_, columns_), batch_); }
@@ -46,7 +72,7 @@ MatrixProduct::Matrix MatrixProduct::as_matrix(Factor const& factor, Loops const
   std::int64_t const column_stride = fused_stride(factor, columns, extents);
   std::int64_t const batch_stride = fused_stride(factor, batch_, extents);
   bool const conjugated = factor.source.conjugated;
-  if (factor.source.type != 0 || batch_stride == 0 || std::max(row_stride, column_stride) > INT32_MAX) return {};
+  if (factor.source.type != 0 || batch_stride < 0 || std::max(row_stride, column_stride) > INT32_MAX) return {};
   if (row_stride == 1 && static_cast<double>(column_stride) >= size_of(rows, extents) && !conjugated) {
     return {column_stride, batch_stride, 'N'};
   }
@@ -56,11 +82,17 @@ MatrixProduct::Matrix MatrixProduct::as_matrix(Factor const& factor, Loops const
   return {};
 }
 
+bool MatrixProduct::is_readable(Bundle const& bundle, Loops const& rows, Loops const& columns) const {
+  return bundle.factors.size() == 1 && as_matrix(bundle.host(), rows, columns).leading != 0;
+}
+
 Factor MatrixProduct::readable(Bundle const& bundle, Loops const& rows, Loops const& columns) {
   Factor const& host = bundle.host();
-  if (bundle.factors.size() == 1 && as_matrix(host, rows, columns).leading != 0) return host;
+  if (is_readable(bundle, rows, columns)) return host;
   bool const rows_first = host.stride(rows[0]) < host.stride(columns[0]);
-  Factor const copy = builder_.temporary(united(rows_first ? united(rows, columns) : united(columns, rows), batch_));
+  Loops const matrix = rows_first ? united(rows, columns) : united(columns, rows);
+  bool const has_batch = !batch_.empty() && host.loops.contains(batch_[0]);
+  Factor const copy = builder_.temporary(has_batch ? united(matrix, batch_) : matrix);
   builder_.multiply(bundle.factors, copy, Update::assign);
   return copy;
 }
@@ -81,6 +113,7 @@ void MatrixProduct::add_steps(Factor const& out, Update update) {
   step.places = {c.source.place, a.source.place, b.source.place};
   auto const count = [&](Loops const& loops) { return static_cast<std::int64_t>(size_of(loops, builder_.extents)); };
   step.gemm = {count(rows_), count(columns_), count(depth_), count(batch_), {}, {}, {}};
+  step.may_stream = size_of(result_order(), builder_.extents) >= static_cast<double>(builder_.limits.streaming_items);
   int array = 0;
   for (Matrix const& matrix :
        {as_matrix(c, rows_, columns_), as_matrix(a, rows_, depth_), as_matrix(b, depth_, columns_)}) {

@@ -25,7 +25,9 @@ class MatrixProduct {
     char operation = 'N';
   };
 
+  void batch_outer_rows();
   Matrix as_matrix(Factor const& factor, Loops const& rows, Loops const& columns) const;
+  bool is_readable(Bundle const& bundle, Loops const& rows, Loops const& columns) const;
   Factor readable(Bundle const& bundle, Loops const& rows, Loops const& columns);
 
   Builder& builder_;

@@ -133,6 +133,7 @@ PassWriter::PassWriter(Nest const& nest, Levels const& levels, Step& step) : nes
   pass.rows = static_cast<int>(nest.count(levels.rows));
   pass.output_columns = pass.columns;
   pass.output_rows = pass.rows;
+  pass.spread = 0;
   fits_ = nest.count(levels.tiles) <= UINT32_MAX;
   pass.tiles = static_cast<std::uint32_t>(nest.count(levels.tiles));
 }
@@ -208,8 +209,8 @@ void share_tiles(Step& step, std::int64_t group_tiles, double worthwhile_tasks, 
   // Each task fills its own tables, so only a long job gives a thread several, to even out their speeds.
   constexpr double long_task = 64;
   auto const rounds =
-      static_cast<int>(std::clamp<double>(worthwhile_tasks / long_task / limits.threads, 1, limits.tasks_per_thread));
-  auto const tasks = static_cast<std::int64_t>(std::clamp<double>(worthwhile_tasks, 1, rounds * limits.threads));
+      static_cast<int>(std::clamp<double>(worthwhile_tasks / long_task / limits.round_tasks, 1, limits.max_rounds));
+  auto const tasks = static_cast<std::int64_t>(std::clamp<double>(worthwhile_tasks, 1, rounds * limits.round_tasks));
   step.pass.tiles_per_task = static_cast<std::uint32_t>(ceiling(step.pass.tiles / group_tiles, tasks) * group_tiles);
   step.tasks = ceiling(step.pass.tiles, step.pass.tiles_per_task);
 }

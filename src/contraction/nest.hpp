@@ -54,6 +54,8 @@ class Nest {
   Extents extents;
   std::vector<NestArray> arrays;  // the output, then the factors
   Update update;
+  /// If not 0, the loops reach into whole blocks of this many items of the output, whose other items are zeros.
+  std::int64_t zero_block = 0;
   std::vector<Nest> remainders;
 };
 
@@ -87,5 +89,8 @@ void share_tiles(Step& step, std::int64_t group_tiles, double worthwhile_tasks, 
 bool add_passes(Builder& builder, Nest nest);
 bool add_map_pass(Builder& builder, Nest& nest);
 bool add_sum_pass(Builder& builder, Nest& nest);
+
+/// Adds steps that write each `block` of the output whole, with its structural zeros, or none if that does not suit.
+bool add_spread_passes(Builder& builder, Nest nest, std::int64_t block);
 
 }  // namespace unfray::detail

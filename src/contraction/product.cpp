@@ -19,10 +19,10 @@ void add_strides(Factor& factor, Legs const& legs, int const* labels, Ties const
   }
 }
 
-/// Checks that `out` stores every element that the product can reach, and tells whether it stores no other.
-bool is_covered(std::string_view call, Legs const& legs, Labels const& labels, Ties const& ties) {
-  bool covered = true;
-  Loops seen;
+/// Checks that `out` stores every element that the product can reach. Returns the axes along which it stores others.
+Loops axes_with_zeros(std::string_view call, Legs const& legs, Labels const& labels, Ties const& ties) {
+  Loops axes;
+  Loops first_axis(ties.extents.size(), -1);  // by loop
   for (int axis = 0; axis < legs.size(); ++axis) {
     int const loop = ties.loop_of_label[labels[axis]];
     std::int64_t const extent = ties.extents[loop];
@@ -30,10 +30,28 @@ bool is_covered(std::string_view call, Legs const& legs, Labels const& labels, T
       fail(call, {"out is a diagonal, and cannot hold the result along its axis ", axis});
     }
     if (legs[axis].tie != axis || legs[axis].length == 1) continue;
-    covered = covered && extent == legs[axis].length && !seen.contains(loop);
-    seen.push_back(loop);
+    if (first_axis[loop] < 0) first_axis[loop] = axis;
+    if (extent < legs[axis].length || first_axis[loop] != axis) axes = united(axes, {first_axis[loop], axis});
   }
-  return covered;
+  return axes;
+}
+
+/// The size of the least contiguous block of a dense array that holds `axes`, or 0 if there is none.
+std::int64_t block_around(Legs const& legs, Loops axes) {
+  Loops order;
+  for (int axis = 0; axis < legs.size(); ++axis) {
+    if (legs[axis].tie != axis) return 0;
+    if (legs[axis].length > 1) order.push_back(axis);
+  }
+  sort_loops(order, [&](int axis) { return legs[axis].stride; });
+  std::int64_t block = 1;
+  for (int const axis : order) {
+    if (axes.empty()) break;
+    if (legs[axis].stride != block) return 0;
+    block *= legs[axis].length;
+    if (axes.contains(axis)) axes.erase(axes.find(axis));
+  }
+  return block;
 }
 
 }  // namespace
@@ -81,7 +99,11 @@ Product make_product(std::string_view call, Network const& network, Operands con
   Ties const ties = tie_labels(network, operands);
   Product product{ties.extents, {}, {{{Place::output}, 0, out.item_bytes}}};
   product.is_zero = ties.extents.contains(0);
-  product.covers_out = !product.is_zero && is_covered(call, out.layout.legs, network.result_labels, ties);
+  if (!product.is_zero) {
+    Loops const axes = axes_with_zeros(call, out.layout.legs, network.result_labels, ties);
+    product.covers_out = axes.empty();
+    if (!axes.empty()) product.zero_block = block_around(out.layout.legs, axes);
+  }
   add_strides(product.out, out.layout.legs, network.result_labels.begin(), ties);
   product.factors.reserve(operands.size());
   int const* labels = network.labels.begin();

@@ -46,7 +46,9 @@ struct Product {
   Factors factors;
   Factor out;  // the loops that it lacks are summed
   bool is_zero = false;
-  bool covers_out = true;
+  bool covers_out = false;
+  /// The least contiguous block of the output that holds every axis with structural zeros, or 0 if there is none.
+  std::int64_t zero_block = 0;
 };
 
 Product make_product(std::string_view call, Network const& network, Operands const& operands, Operand const& out);

@@ -4,6 +4,7 @@
 #include <utility>
 #include "builder.hpp"
 #include "gemm_steps.hpp"
+#include "nest.hpp"
 #include "order.hpp"
 
 // Decides which factors meet in which step.
@@ -168,6 +169,10 @@ Schedule make_schedule(std::string_view call, Network const& network, Operands c
     Factor const result = builder.temporary(product.out.loops_by_stride());
     contract_factors(builder, std::exchange(product.factors, {result}), std::exchange(summed, {}), result,
                      Update::assign);
+  }
+  if (product.zero_block > 0 && summed.empty()) {
+    Nest nest(product.extents, product.factors, product.out, Update::assign_result);
+    if (add_spread_passes(builder, std::move(nest), product.zero_block)) return schedule;
   }
   if (!product.covers_out) clear_output(builder, out);
   contract_factors(builder, std::move(product.factors), summed, product.out,

@@ -26,6 +26,10 @@ int lead_factor(Nest const& nest) {
   return lead;
 }
 
+bool changes_order(Nest const& nest, int lead, Limits const& limits) {
+  return nest.size(lead) > 4.0 * limits.max_columns && common_run(nest, lead) < limits.direct_run;
+}
+
 /// A tile as one side of a change of order walks it. `blocks` is the tile's extent along each loop.
 struct Side {
   Levels levels;
@@ -50,8 +54,7 @@ std::int64_t padded(std::int64_t columns, Limits const& limits) {
   return (ceiling(columns, limits.stage_padding) | 1) * limits.stage_padding;
 }
 
-/// The tile with the longest runs on both sides that scratch can hold. Runs that are long anyway take only a quarter
-/// of it, which stays in the nearest cache.
+/// The tile with the longest runs on both sides that scratch can hold.
 Extents stage_blocks(Nest const& nest, int lead, Limits const& limits) {
   Loops const read_order = nest.order_of(lead);
   Loops const write_order = nest.order_of(0);
@@ -69,7 +72,7 @@ Extents stage_blocks(Nest const& nest, int lead, Limits const& limits) {
     Side const read(nest, lead, read_order, blocks, limits);
     Side const write(nest, 0, write_order, blocks, limits);
     std::int64_t const shortest = std::min<std::int64_t>(run / 4, limits.enough_columns);
-    std::int64_t const room = limits.stage_items / (run > limits.direct_run ? 4 : 1);
+    std::int64_t const room = run > limits.direct_run ? limits.near_stage_items : limits.stage_items;
     bool const fits =
         std::max(read.rows, write.rows) <= limits.max_rows && read.rows * padded(read.columns, limits) <= room;
     if (fits && std::min(read.columns, write.columns) >= shortest) return blocks;
@@ -87,6 +90,14 @@ bool write_staged_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
   for (int const loop : nest.order_of(lead)) {
     if (blocks[loop] == 1) read.levels.tiles.push_back(loop);
   }
+  // A long loop gives the runs no more than one row, so many small tiles are joined along the next loops.
+  Loops repeats;
+  nest.take(
+      repeats, read.levels.tiles,
+      std::min({nest.count(read.levels.tiles) / limits.round_tasks, limits.max_rows / std::max(read.rows, write.rows),
+                limits.small_stage_items / (read.rows * padded(read.columns, limits))}));
+  read.levels.rows.append(repeats);
+  write.levels.rows.append(repeats);
   write.levels.tiles = read.levels.tiles;
 
   NestArray stage{{{Place::scratch}, 0, limits.item_bytes}, Extents(nest.extents.size(), 0)};
@@ -103,11 +114,19 @@ bool write_staged_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
 
   PassWriter writer(nest, write.levels, step);
   step.pass.stage_columns = static_cast<int>(read.columns);
-  step.pass.stage_rows = static_cast<int>(read.rows);
+  step.pass.stage_rows = static_cast<int>(nest.count(read.levels.rows));
   step.pass.stage_pitch = static_cast<int>(padded(read.columns, limits));
   writer.add_track(nest.arrays[0], write.levels);
   writer.add_track(stage, write.levels);
   writer.add_other_factors(lead, &read.levels, limits);
+  return writer.fits();
+}
+
+bool write_tracks(Nest const& nest, Levels const& levels, int lead, Limits const& limits, Step& step) {
+  PassWriter writer(nest, levels, step);
+  writer.add_track(nest.arrays[0], levels);
+  if (lead > 0) writer.add_track(nest.arrays[lead], levels);
+  writer.add_other_factors(lead, nullptr, limits);
   return writer.fits();
 }
 
@@ -125,25 +144,69 @@ bool write_direct_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
   }
   nest.take(levels.rows, levels.tiles,
             std::min<std::int64_t>(limits.max_rows, limits.tile_items / nest.count(levels.columns)));
-  PassWriter writer(nest, levels, step);
-  writer.add_track(nest.arrays[0], levels);
-  if (lead > 0) writer.add_track(nest.arrays[lead], levels);
-  writer.add_other_factors(lead, nullptr, limits);
-  return writer.fits();
+  return write_tracks(nest, levels, lead, limits, step);
+}
+
+/// Tiles of whole blocks, each one stretch of the output. The loops within a block come first in the output's order.
+bool write_spread_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
+  auto const stride = [&](int loop) { return nest.arrays[0].strides[loop]; };
+  Levels levels{{}, {}, nest.order_of(0)};
+  for (; !levels.tiles.empty() && stride(levels.tiles[0]) < nest.zero_block; levels.tiles.erase(0)) {
+    levels.columns.push_back(levels.tiles[0]);
+  }
+  std::int64_t stretch = nest.zero_block;
+  for (Loops* level : {&levels.columns, &levels.rows}) {
+    if (levels.tiles.empty() || stride(levels.tiles[0]) != stretch) break;
+    std::int64_t const room = level == &levels.rows ? limits.max_rows : limits.max_columns / nest.count(*level);
+    Loops taken;
+    nest.take(taken, levels.tiles, std::min(room, limits.small_stage_items / stretch), 0, 2);
+    level->append(taken);
+    stretch *= nest.count(taken);
+  }
+  bool const fits = write_tracks(nest, levels, lead, limits, step);
+  step.pass.spread = static_cast<int>(stretch);
+  return fits;
 }
 
 }  // namespace
 
 bool add_map_pass(Builder& builder, Nest& nest) {
   Limits const& limits = builder.limits;
-  double const size = nest.size(0);
+  double const whole = nest.size(0);
   int const lead = lead_factor(nest);
-  bool const stages = nest.size(lead) > 4.0 * limits.max_columns && common_run(nest, lead) < limits.direct_run;
+  auto* const write_pass = nest.zero_block > 0                 ? write_spread_pass
+                           : changes_order(nest, lead, limits) ? write_staged_pass
+                                                               : write_direct_pass;
   Step& step = builder.schedule.steps.emplace_back();
-  if (!(stages ? write_staged_pass : write_direct_pass)(nest, lead, limits, step)) return false;
+  if (!write_pass(nest, lead, limits, step)) return false;
+  Pass const& pass = step.pass;
+  double const size = static_cast<double>(pass.tiles) * std::max(pass.spread, pass.rows * pass.columns);
   share_tiles(step, 1, size / limits.min_task_items, limits);
-  step.may_stream = step.pass.tracks[0].contiguous && size >= static_cast<double>(limits.streaming_items);
+  step.may_stream = (pass.spread > 0 || pass.tracks[0].contiguous) &&
+                    std::max(size, whole) >= static_cast<double>(limits.streaming_items);
   return true;
+}
+
+bool add_spread_passes(Builder& builder, Nest nest, std::int64_t block) {
+  // Sparser values touch few enough cache lines to be written after the zeros.
+  constexpr std::int64_t most_items_per_value = 16;
+  Limits const& limits = builder.limits;
+  std::int64_t values = 1;
+  for (int const loop : nest.order_of(0)) {
+    std::int64_t const stride = nest.arrays[0].strides[loop];
+    if (stride >= block) break;
+    if ((nest.extents[loop] - 1) * stride >= block) return false;  // it was fused with a loop over blocks
+    values *= nest.extents[loop];
+  }
+  if (block > limits.small_stage_items || values > limits.max_columns || block > values * most_items_per_value ||
+      std::ssize(nest.arrays) >= Pass::max_tracks || changes_order(nest, lead_factor(nest), limits)) {
+    return false;
+  }
+  nest.zero_block = block;
+  auto const steps_before = builder.schedule.steps.size();
+  if (add_passes(builder, std::move(nest))) return true;
+  builder.schedule.steps.resize(steps_before);
+  return false;
 }
 
 }  // namespace unfray::detail

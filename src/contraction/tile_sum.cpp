@@ -158,12 +158,10 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
 
   Loops const kept = united(united(tile.output.columns, tile.output.rows), tile.kept);
   std::int64_t const group_tiles = nest.count(tile.summed);
-  // Partial sums must stay a small share of the work.
-  constexpr std::int64_t fewest_terms_in_part = 64;
   double const terms = all_terms / size_of(kept, nest.extents);
   auto const wanted_parts = static_cast<std::int64_t>(
       std::min(std::min<double>(worthwhile_tasks, limits.sum_tasks) / size_of(tile.kept, nest.extents),
-               terms / fewest_terms_in_part));
+               terms / limits.min_part_terms));
   std::int64_t const part_tiles = ceiling(group_tiles, std::max<std::int64_t>(1, wanted_parts));
   std::int64_t const parts = ceiling(group_tiles, part_tiles);
   std::vector<Nest> second_pass;

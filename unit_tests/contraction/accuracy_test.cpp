@@ -34,6 +34,16 @@ TEST(Accuracy, ALongSumKeepsAnInfinity) {
   EXPECT_EQ(summed("i->", upload(values)), Reals{values[1234]});
 }
 
+TEST(Accuracy, AnInfiniteFactorMeetsNoPadding) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  Index const i(21), j(37), k(19), two(2);
+  EXPECT_EQ(summed("ij,i->i", seq({i, j}), filled(infinity, {i})), Reals(21, infinity));
+  EXPECT_EQ(contracted(filled(infinity, {i, j}), seq({j, k})), Reals(element_count({i, k}), infinity));
+  auto const out = filled(1.0, {Index(1), Index(2), two});
+  unfray::einsum_into(Exec{}, Scale{infinity}, out, "ab,b->abb", seq({Index(1), two}), filled(infinity, {two}));
+  EXPECT_EQ(elements(out), (Reals{infinity, 0, 0, infinity}));
+}
+
 TEST(Accuracy, RoundingDoesNotDependOnTheThreadCount) {
   std::vector<float> values(is_emulated ? 5001 : 500'001);
   std::mt19937 random(5);

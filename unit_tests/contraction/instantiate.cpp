@@ -17,4 +17,6 @@ using Complex = Kokkos::complex<double>;
 template float contract_and_plan(Kokkos::View<float**> const&, Kokkos::View<float*> const&);
 template double contract_and_plan(Kokkos::View<double**> const&, Kokkos::View<double*> const&);
 template Complex contract_and_plan(Kokkos::View<Complex**> const&, Kokkos::View<double*> const&);
+template Kokkos::complex<float> contract_and_plan(Kokkos::View<Kokkos::complex<float>**> const&,
+                                                  Kokkos::View<float*> const&);
 template int contract_and_plan(Kokkos::View<int**> const&, Kokkos::View<int*> const&);

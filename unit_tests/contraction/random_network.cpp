@@ -180,12 +180,26 @@ RandomNetwork NetworkMaker::one_large(std::int64_t terms, bool sums) {
   return finish(std::move(operands), out);
 }
 
+RandomNetwork NetworkMaker::embedding(std::int64_t terms) {
+  std::string const outer = choose_extents(1 + below(3), 1 + below(terms));
+  std::string inner;
+  for (std::int64_t count = 1 + below(2); count > 0; --count) {
+    inner += static_cast<char>('a' + extents_.size());
+    extents_.push_back(2 + below(2));
+  }
+  std::vector<RandomArray> operands{array(outer + inner, TensorKind::dense)};
+  for (char const label : outer + inner) {
+    if (below(5) == 0) operands.push_back(array(std::string(1, label), TensorKind::diagonal));
+  }
+  return finish(std::move(operands), outer + shuffled(inner + inner[0]));
+}
+
 RandomNetwork NetworkMaker::matrix_products(std::int64_t terms) {
-  std::vector<std::vector<std::string>> const patterns{{"ab", "bc", "ac"},      {"abc", "cde", "abde"},
-                                                       {"abc", "bcd", "ad"},    {"abc", "acd", "abd"},
-                                                       {"ab", "b", "bc", "ac"}, {"ab", "bc", "cd", "ad"}};
+  std::vector<std::vector<std::string>> const patterns{
+      {"ab", "bc", "ac"},      {"abc", "cde", "abde"},   {"abc", "bcd", "ad"}, {"abc", "acd", "abd"},
+      {"ab", "b", "bc", "ac"}, {"ab", "bc", "cd", "ad"}, {"abc", "db", "adc"}};
   std::vector<std::string> const& pattern = patterns[below(std::ssize(patterns))];
-  choose_extents(pattern.back().back() - 'a' + 1, terms);
+  choose_extents(*std::max_element(pattern.back().begin(), pattern.back().end()) - 'a' + 1, terms);
   std::vector<RandomArray> operands(pattern.size() - 1);
   for (std::size_t k = 0; k < operands.size(); ++k) operands[k] = array(pattern[k], TensorKind::dense);
   return finish(std::move(operands), below(2) == 0 ? pattern.back() : shuffled(pattern.back()));

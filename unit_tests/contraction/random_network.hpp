@@ -45,6 +45,8 @@ class NetworkMaker {
   RandomNetwork any_contraction(std::int64_t most_terms);
   /// One large dense operand that is permuted, scaled, traced or summed.
   RandomNetwork one_large(std::int64_t terms, bool sums);
+  /// One large dense operand whose last labels are repeated in the output.
+  RandomNetwork embedding(std::int64_t terms);
   /// Two or three dense operands that meet in matrix products.
   RandomNetwork matrix_products(std::int64_t terms);
 

@@ -100,12 +100,27 @@ TEST(RandomNetworks, LargeSumsMatchPlainLoops) {
   check_networks(100, Call::einsum_into, [](NetworkMaker& maker) { return maker.one_large(many_terms, true); });
 }
 
+TEST(RandomNetworks, EmbeddingsMatchPlainLoops) {
+  check_networks(200, Call::einsum_into, [](NetworkMaker& maker) { return maker.embedding(many_terms / 30); });
+}
+
 TEST(RandomNetworks, MatrixProductsMatchPlainLoops) {
   check_networks(200, Call::einsum_into, [](NetworkMaker& maker) { return maker.matrix_products(many_terms / 8); });
 }
 
+TEST(RandomNetworks, MatrixProductsOfSeveralTilesMatchPlainLoops) {
+  constexpr std::int64_t terms = has_small_tiles ? 12'000 : 1'000'000;
+  check_networks(60, Call::einsum_into, [](NetworkMaker& maker) { return maker.matrix_products(terms); });
+}
+
 TEST(RandomNetworks, WideTeamPermutes) {
   check_networks(5, Call::einsum_into, [](NetworkMaker& maker) { return maker.one_large(1000, false); });
+}
+
+TEST(RandomNetworks, WideTeamEmbedsAndMultiplies) {
+  check_networks(3, Call::einsum_into, [](NetworkMaker& maker) { return maker.embedding(50); });
+  Index const i(17), j(10), k(9);
+  EXPECT_EQ(contracted(filled(2.0, {i, j}), filled(3.0, {j, k})), Reals(element_count({i, k}), 60));
 }
 
 TEST(RandomNetworks, WideTeamSums) {

@@ -2,7 +2,7 @@
 #include <string>
 #include "tensors.hpp"
 
-// What the planner chooses, which no result shows. It is given layouts alone, and told that gemm exists.
+// What the planner chooses, which no result shows. It is given layouts alone.
 namespace contraction_test {
 namespace {
 
@@ -14,12 +14,15 @@ detail::Operand described(std::vector<std::int64_t> const& extents) {
 
 detail::Operand described_delta(std::int64_t extent) { return {delta(Index(extent), Index(extent)).shape().layout}; }
 
-detail::Schedule scheduled(std::string const& subscripts, detail::Operands const& operands) {
+detail::Limits limits_here(bool has_gemm) {
+  return detail::limits_for<support::hardware>(sizeof(double), Exec{}.concurrency(), has_gemm);
+}
+
+detail::Schedule scheduled(std::string const& subscripts, detail::Operands const& operands,
+                           detail::Limits const& limits = limits_here(true)) {
   Indices fresh;
   detail::Network const network = detail::einsum_network("test", subscripts, operands, fresh);
   detail::Operand const out{detail::result_layout("test", network, operands), nullptr, nullptr, 0, sizeof(double)};
-  detail::Limits limits = detail::limits_for<double>(Exec{});
-  limits.has_gemm = true;
   return detail::make_schedule("test", network, operands, out, false, limits);
 }
 
@@ -37,6 +40,11 @@ TEST(Schedule, GemmTakesEveryTranspositionWithoutACopy) {
 
 TEST(Schedule, DeltasFoldIntoGemm) {
   EXPECT_TRUE(is_one_gemm(scheduled("ik,kl,lj->ij", {described({9, 8}), described_delta(8), described({8, 7})})));
+}
+
+TEST(Schedule, WithoutGemmAMatrixActsOnAMiddleIndexWithoutACopy) {
+  EXPECT_TRUE(
+      is_one_gemm(scheduled("abc,db->adc", {described({50, 20, 30}), described({10, 20})}, limits_here(false))));
 }
 
 TEST(Schedule, ADiagonalBetweenMatricesIsCopiedIntoTheSmaller) {
@@ -64,6 +72,28 @@ TEST(Schedule, ScalingsPermutationsAndTracesAreOnePass) {
                 .steps.size(),
             1);
   EXPECT_EQ(scheduled("abac,a->bc", {described({4, 4096, 4, 4096}), described({4})}).steps.size(), 1);
+}
+
+TEST(Schedule, CloseZerosAreWrittenWithTheValues) {
+  EXPECT_EQ(scheduled("ab->abb", {described({1 << 20, 2})}).steps.size(), 1);
+  EXPECT_EQ(scheduled("abc,b->abbc", {described({1 << 20, 2, 4}), described({2})}).steps.size(), 1);
+}
+
+TEST(Schedule, AGpuGetsEnoughTeamsWithEnoughWorkInEachTile) {
+  constexpr int multiprocessors = 132;
+  detail::Limits const gpu = detail::limits_for<detail::Hardware::gpu>(sizeof(double), multiprocessors * 2048, false);
+  std::pair<char const*, std::vector<std::int64_t>> const jobs[] = {
+      {"abcd->abcd", {512, 2, 2, 512}},
+      {"abcd->dbac", {48, 48, 48, 48}},
+      {"ab->ba", {1 << 23, 2}},
+      {"ab->a", {4096, 1024}},
+      {"ab->b", {1 << 20, 3}},
+      {"abcdefghijklmnopqrst->kdsbqgtmaorfjchnpeli", std::vector<std::int64_t>(20, 2)}};
+  for (auto const& [subscripts, extents] : jobs) {
+    detail::Step const step = scheduled(subscripts, {described(extents)}, gpu).steps[0];
+    EXPECT_GE(step.tasks, multiprocessors) << subscripts;
+    EXPECT_GE(step.pass.rows * step.pass.columns, 1024) << subscripts;
+  }
 }
 
 TEST(Schedule, ALongSumWithFewOutputsIsSharedOut) {

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <unfray/contraction/gemm.hpp>
 #include <unfray/contraction/map_kernel.hpp>
+#include <unfray/contraction/matrix_kernel.hpp>
 #include <unfray/contraction/schedule.hpp>
 #include <unfray/contraction/sum_kernel.hpp>
 #include <unfray/core/allocation.hpp>
@@ -14,26 +15,28 @@
 
 namespace unfray::detail {
 
-template <class T, class Exec>
-Limits limits_for(Exec const& exec) {
-  using Tuning = ContractionTuning<hardware_of<Exec>>;
-  constexpr int bytes = sizeof(T);
+template <Hardware hardware>
+Limits limits_for(int bytes, int threads, bool with_gemm) {
+  using Tuning = ContractionTuning<hardware>;
   return {.item_bytes = bytes,
           .max_columns = Tuning::max_columns,
           .enough_columns = Tuning::enough_columns,
           .max_rows = Tuning::max_rows,
           .tile_items = Tuning::tile_items,
           .sum_rows = Tuning::sum_rows,
-          .row_threads = Tuning::min_row_threads,
+          .row_threads = Tuning::sum_row_threads,
           .stage_items = Tuning::stage_bytes / bytes,
+          .near_stage_items = Tuning::near_stage_bytes / bytes,
+          .small_stage_items = Tuning::small_stage_bytes / bytes,
           .stage_padding = std::max(1, Tuning::stage_padding_bytes / bytes),
           .direct_run = Tuning::direct_run_bytes / bytes,
           .min_task_items = Tuning::min_task_items,
-          .threads = exec.concurrency(),
-          .tasks_per_thread = Tuning::tasks_per_thread,
+          .round_tasks = std::max(1, threads / Tuning::threads_per_task),
+          .max_rounds = Tuning::max_rounds,
           .sum_tasks = Tuning::sum_tasks,
+          .min_part_terms = Tuning::min_part_terms,
           .streaming_items = Tuning::streaming_bytes / bytes,
-          .has_gemm = has_gemm<Exec, T>};
+          .has_gemm = with_gemm};
 }
 
 template <class T>
@@ -66,7 +69,8 @@ class Contraction {
 
   Contraction(std::string_view call, Exec const& exec, Network const& network, Operands const& operands,
               Operand const& out, bool in_place)
-      : schedule_(make_schedule(call, network, operands, out, in_place, limits_for<T>(exec))) {
+      : schedule_(make_schedule(call, network, operands, out, in_place,
+                                limits_for<hardware>(sizeof(T), exec.concurrency(), has_gemm<Exec, T>))) {
     reserve(call, "unfray::contraction::workspace", exec, workspace_, schedule_.workspace_items);
   }
 
@@ -105,12 +109,16 @@ class Contraction {
       for_each_tile<Tuning::map_team_size>("unfray::contraction::map", exec, step.tasks,
                                            bound(MapTiles<Scalars, hardware>{step.pass, blend}));
     } else if (step.kernel == Step::Kernel::sum) {
-      for_each_tile<Tuning::sum_team_size>("unfray::contraction::sum", exec, step.tasks,
-                                           bound(SumTiles<Scalars, hardware>{step.pass, blend}));
+      for_each_tile<Tuning::sum_team_size, Tuning::sum_resident_teams>(
+          "unfray::contraction::sum", exec, step.tasks, bound(SumTiles<Scalars, hardware>{step.pass, blend}));
     } else if constexpr (has_gemm<Exec, T>) {
       run_gemm<std::is_same_v<Exec, Kokkos::DefaultExecutionSpace>, T>(
           exec, step.gemm, blend.alpha, static_cast<T const*>(address(1)), static_cast<T const*>(address(2)),
           blend.beta, static_cast<T*>(address(0)));
+    } else {
+      auto const array = [&](int track) { return static_cast<T*>(address(track)); };
+      MultiplyTiles<T, hardware> const kernel{step.gemm, {array(0), array(1), array(2)}, blend};
+      for_each_tile<Tuning::matrix_team_size>("unfray::contraction::matrix", exec, kernel.tiles(), kernel);
     }
   }
 

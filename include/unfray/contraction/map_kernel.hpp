@@ -30,13 +30,16 @@ struct MapTiles {
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Tile const tile(pass, scratch.tables);
     tile.tabulate(team);
-    bool const overwrites = !blend.scales_value && !blend.reads_target && pass.tracks[0].contiguous;
+    // Each tile puts its products in the same places, so the zeros between them last.
+    for (int item = team.rank(); item < pass.spread; item += team.size()) scratch.stage[item] = T{};
+    bool const overwrites = !blend.scales_value && !blend.reads_target && pass.tracks[0].contiguous && pass.spread == 0;
     Range const tiles = tile_range(team.tile(), pass.tiles_per_task, pass.tiles);
     for (std::int64_t number = tiles.first; number < tiles.last; ++number) {
       tile.enter(team, static_cast<std::uint32_t>(number));
       if (tile.is_staged()) stage(team, tile, &scratch.stage[0]);
       tile.template specialise<Form::plain>(
           overwrites, [&](auto tag) { write<decltype(tag)::value>(team, tile, &scratch.stage[0]); });
+      if (pass.spread > 0) write_spread(team, tile, &scratch.stage[0]);
     }
     if (blend.streams) Rows::Wide::finish_streaming();
   }
@@ -47,10 +50,11 @@ struct MapTiles {
     for_each_row(team, Rows::threads_for(team, columns), pass.stage_rows, [&](int row, RowThreads threads) {
       Row const from = tile.row(pass.streams_end, row);
       T* const to = buffer + row * pass.stage_pitch;
-      Rows::for_each_pack(threads, 0, columns, [&](auto tag, int column) __attribute__((always_inline)) {
-        using P = typename decltype(tag)::type;
-        Rows::template read<P>(from, column, threads.count).store(to + column, threads.count);
-      });
+      Rows::for_each_pack(threads, 0, columns,
+                          [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
+                            using P = typename decltype(tag)::type;
+                            Rows::template read<P>(from, column, spacing).store(to + column, spacing);
+                          });
     });
     team.barrier();
   }
@@ -58,6 +62,9 @@ struct MapTiles {
   template <Form form, class Team>
   KOKKOS_FUNCTION void write(Team const& team, Tile const& tile, T* buffer) const {
     int prefetched = 0;
+    bool const spreads = form == Form::any && pass.spread > 0;
+    Blend<T> own = blend;
+    if (spreads) own.reads_target = own.streams = false;
     for_each_row(
         team, Rows::threads_for(team, pass.columns), pass.rows,
         [&](int row, RowThreads threads) __attribute__((always_inline)) {
@@ -67,11 +74,22 @@ struct MapTiles {
           while (Tuning::prefetches && tile.is_staged() && prefetched * pass.rows < (row + 1) * pass.stage_rows) {
             tile.prefetch_stage_row(prefetched++);
           }
-          auto const product = [&](auto tag, int column) __attribute__((always_inline)) {
-            return tile.template product<typename decltype(tag)::type, form>(at, column, threads.count);
+          auto const product = [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
+            return tile.template product<typename decltype(tag)::type, form>(at, column, spacing);
           };
-          Rows::template write<form != Form::any>(tile.row(0, row), pass.columns, threads, blend, product);
+          Row target = tile.row(0, row);
+          if (spreads) target = {buffer, target.offset - tile.output_offset(), target.columns, 0, false};
+          Rows::template write<form != Form::any>(target, pass.columns, threads, own, product);
         });
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void write_spread(Team const& team, Tile const& tile, T const* buffer) const {
+    team.barrier();
+    Blend<T> own = blend;
+    own.scales_value = false;
+    Row const target{pass.tracks[0].data, tile.output_offset(), nullptr, 0, false};
+    write_from<hardware>(buffer, 1, target, pass.spread, {team.rank(), team.size()}, own);
   }
 };
 

@@ -51,6 +51,8 @@ struct Pass {
   int stage_columns;
   int stage_rows;
   int stage_pitch;
+  // If not 0, a tile's products are spread among zeros in scratch, and this many items go from there to the output.
+  int spread;
 
   // A sum adds up the tiles of a group. It may cut each group into parts, for a later pass to add.
   std::uint32_t group_tiles;

@@ -52,43 +52,50 @@ struct Rows {
   using Wide =
       std::conditional_t<hardware == Hardware::cpu, SoloPack<T>, Pack<T, ContractionTuning<hardware>::pack_size>>;
 
-  /// A row gets no more threads than have a whole pack to move.
+  /// A row gets the fewest threads that can move it in one pack each.
   template <class Team>
   KOKKOS_FUNCTION static int threads_for(Team const& team, int columns) {
     int across = team.size();
-    while (across > ContractionTuning<hardware>::min_row_threads && across * Wide::size > columns) across /= 2;
+    constexpr int fewest = ContractionTuning<hardware>::min_row_bytes / sizeof(T);
+    while (across > 1 && across > fewest && across / 2 * Wide::size >= columns) across /= 2;
     return across;
   }
 
-  /// use(std::type_identity<P>{}, column) over a thread's columns: wide packs from `first_wide` on, while they fit.
+  /// use(std::type_identity<P>{}, column, spacing) over a thread's columns. A CPU takes wide packs from `first_wide`
+  /// on, while they fit. A GPU cuts the last pack short, since it would wait for single loads one by one.
   template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION static void for_each_pack(RowThreads threads, int first_wide, int columns,
-                                                        Use const& use) {
-    int const wide_end = columns - (Wide::size - 1) * threads.count;
-    for (int column = threads.rank; column < columns; column += threads.count) {
-      if (column >= first_wide) {
-        for (; column < wide_end; column += Wide::size * threads.count) use(std::type_identity<Wide>{}, column);
-        if (column >= columns) break;
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each_pack(RowThreads threads, [[maybe_unused]] int first_wide,
+                                                        int columns, Use const& use) {
+    if constexpr (hardware == Hardware::cpu) {
+      for (int column = 0; column < columns; ++column) {
+        if (column >= first_wide) {
+          for (; column <= columns - Wide::size; column += Wide::size) use(std::type_identity<Wide>{}, column, 1);
+          if (column >= columns) break;
+        }
+        use(std::type_identity<Single>{}, column, 1);
       }
-      use(std::type_identity<Single>{}, column);
+    } else {
+      for (int column = threads.rank; column < columns; column += Wide::size * threads.count) {
+        use(std::type_identity<Wide>{}, column, Spacing(threads.count, columns - column));
+      }
     }
   }
 
   template <class P, class From>
-  KOKKOS_FORCEINLINE_FUNCTION static P read_as(From const* data, Row const& row, int column, int spacing) {
+  KOKKOS_FORCEINLINE_FUNCTION static P read_as(From const* data, Row const& row, int column, Spacing spacing) {
     From const* const from = data + row.offset;
     if constexpr (std::is_same_v<From, T>) {
       return row.columns == nullptr ? P::load(from + column, spacing) : P::gather(from, row.columns + column, spacing);
     } else if (row.columns == nullptr) {
-      return P::generate([&](int i) { return convert<T>((from + column)[i * spacing]); });
+      return P::generate([&](int i) { return convert<T>((from + column)[i * spacing.step]); }, spacing);
     } else {
-      return P::generate([&](int i) { return convert<T>(from[(row.columns + column)[i * spacing]]); });
+      return P::generate([&](int i) { return convert<T>(from[(row.columns + column)[i * spacing.step]]); }, spacing);
     }
   }
 
   /// A plain row holds T, and is not conjugated.
   template <class P, bool IsPlain = false>
-  KOKKOS_FORCEINLINE_FUNCTION static P read(Row const& row, int column, int spacing) {
+  KOKKOS_FORCEINLINE_FUNCTION static P read(Row const& row, int column, Spacing spacing) {
     if constexpr (IsPlain) {
       return read_as<P>(static_cast<T const*>(row.data), row, column, spacing);
     } else {
@@ -99,7 +106,7 @@ struct Rows {
     }
   }
 
-  /// Blends value(tag, column) into a row of the output. A plain row is contiguous, and is simply overwritten.
+  /// Blends value(tag, column, spacing) into a row of the output. A plain row is contiguous, and is simply overwritten.
   template <bool IsPlain, class Value>
   KOKKOS_FORCEINLINE_FUNCTION static void write(Row const& row, int columns, RowThreads threads, Blend<T> const blend,
                                                 Value const& value) {
@@ -107,28 +114,29 @@ struct Rows {
     auto const address = reinterpret_cast<std::uintptr_t>(to);
     bool const streams = hardware == Hardware::cpu && blend.streams && address % sizeof(T) == 0;
     int const unaligned = streams ? static_cast<int>(-address % cache_line_bytes / sizeof(T)) : 0;
-    for_each_pack(threads, unaligned, columns, [&](auto tag, int column) __attribute__((always_inline)) {
-      using P = typename decltype(tag)::type;
-      P pack = value(tag, column);
-      if (!IsPlain && blend.scales_value) pack = pack * P::broadcast(blend.alpha);
-      if (!IsPlain && blend.reads_target) {
-        P const old = read<P, true>(row, column, threads.count);
-        pack = pack + (blend.scales_target ? old * P::broadcast(blend.beta) : old);
-      }
-      if (streams) {
-        pack.stream(to + column, threads.count);
-      } else if (IsPlain || row.columns == nullptr) {
-        pack.store(to + column, threads.count);
-      } else {
-        scatter(pack, to, row.columns + column, threads.count, std::make_integer_sequence<int, P::size>{});
-      }
-    });
+    for_each_pack(threads, unaligned, columns,
+                  [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
+                    using P = typename decltype(tag)::type;
+                    P pack = value(tag, column, spacing);
+                    if (!IsPlain && blend.scales_value) pack = pack * P::broadcast(blend.alpha);
+                    if (!IsPlain && blend.reads_target) {
+                      P const old = read<P, true>(row, column, spacing);
+                      pack = pack + (blend.scales_target ? old * P::broadcast(blend.beta) : old);
+                    }
+                    if (streams) {
+                      pack.stream(to + column, spacing);
+                    } else if (IsPlain || row.columns == nullptr) {
+                      pack.store(to + column, spacing);
+                    } else {
+                      scatter(pack, to, row.columns + column, spacing, std::make_integer_sequence<int, P::size>{});
+                    }
+                  });
   }
 
   template <class P, int... Item>
-  KOKKOS_FORCEINLINE_FUNCTION static void scatter(P const& pack, T* to, std::int64_t const* offsets, int spacing,
+  KOKKOS_FORCEINLINE_FUNCTION static void scatter(P const& pack, T* to, std::int64_t const* offsets, Spacing spacing,
                                                   std::integer_sequence<int, Item...> /*all*/) {
-    ((to[offsets[Item * spacing]] = pack[Item]), ...);
+    ((spacing.has(Item) ? static_cast<void>(to[offsets[Item * spacing.step]] = pack[Item]) : void()), ...);
   }
 
   /// The sum of `Count` items of a pack, pairwise.
@@ -141,5 +149,17 @@ struct Rows {
     }
   }
 };
+
+/// Blends numbers that lie `stride` apart in scratch into a row of the output. All kernels share its one copy.
+template <Hardware hardware, class T>
+KOKKOS_FUNCTION void write_from(T const* from, int stride, Row const& row, int columns, RowThreads threads,
+                                Blend<T> const& blend) {
+  Rows<ScalarSet<T>, hardware>::template write<false>(
+      row, columns, threads, blend, [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
+        using P = typename decltype(tag)::type;
+        if (stride == 1) return P::load(from + column, spacing);
+        return P::generate([&](int i) { return from[(column + i * spacing.step) * stride]; }, spacing);
+      });
+}
 
 }  // namespace unfray::detail

@@ -19,12 +19,15 @@ struct Limits {
   int sum_rows;
   int row_threads;
   int stage_items;
+  int near_stage_items;
+  int small_stage_items;
   int stage_padding;
   int direct_run;
   int min_task_items;
-  int threads;
-  int tasks_per_thread;
+  int round_tasks;
+  int max_rounds;
   int sum_tasks;
+  int min_part_terms;
   std::int64_t streaming_items;
   bool has_gemm;
 };

@@ -34,7 +34,7 @@ struct SumTiles {
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Tile const tile(pass, scratch.tables);
     tile.tabulate(team);
-    int const row_threads = team.size() < Tuning::min_row_threads ? team.size() : Tuning::min_row_threads;
+    int const row_threads = team.size() < Tuning::sum_row_threads ? team.size() : Tuning::sum_row_threads;
     int const lanes = pass.rows_are_outputs ? row_threads : pass.columns / pass.outputs;
     // A task is several whole groups, or one part of one group.
     auto const task = static_cast<std::uint32_t>(team.tile());
@@ -65,10 +65,10 @@ struct SumTiles {
     for (int column = team.rank(); column < columns; column += team.size()) sum[column] = T{};
     for (int row = 0; row < pass.rows; ++row) {
       auto const at = tile.template product_row<form>(row);
-      for_each_pack(team, columns, [&](auto tag, int column) __attribute__((always_inline)) {
+      for_each_pack(team, columns, [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
         using P = typename decltype(tag)::type;
-        P const value = tile.template product<P, form>(at, column, team.size());
-        (value + P::load(sum + column, team.size())).store(sum + column, team.size());
+        P const value = tile.template product<P, form>(at, column, spacing);
+        (value + P::load(sum + column, spacing)).store(sum + column, spacing);
       });
     }
   }
@@ -81,14 +81,19 @@ struct SumTiles {
       auto const at = tile.template product_row<form>(row);
       Wide wide = Wide::broadcast(T{});
       Single rest{};
-      Rows::for_each_pack(threads, 0, pass.columns, [&](auto tag, int column) __attribute__((always_inline)) {
-        using P = typename decltype(tag)::type;
-        if constexpr (std::is_same_v<P, Wide>) {
-          wide = wide + tile.template product<P, form>(at, column, threads.count);
-        } else {
-          rest = rest + tile.template product<P, form>(at, column, threads.count);
-        }
-      });
+      Rows::for_each_pack(threads, 0, pass.columns,
+                          [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
+                            using P = typename decltype(tag)::type;
+                            P const value = tile.template product<P, form>(at, column, spacing);
+                            if constexpr (hardware != Hardware::cpu) {
+                              // Beyond the row's end, an infinite factor has made NaN.
+                              wide = wide + P::generate([&](int i) { return value[i]; }, spacing);
+                            } else if constexpr (std::is_same_v<P, Wide>) {
+                              wide = wide + value;
+                            } else {
+                              rest = rest + value;
+                            }
+                          });
       sum[threads.rank * pass.outputs + row] = (Rows::template total<Wide::size>(wide) + rest)[0];
     });
     team.barrier();
@@ -97,16 +102,16 @@ struct SumTiles {
   /// Knuth's two-sum, which finds exactly what an addition rounded away.
   template <class Team>
   KOKKOS_FUNCTION void add_tile_sum(Team const& team, Scratch& scratch, int size, bool has_errors) const {
-    for_each_pack(team, size, [&](auto tag, int item) {
+    for_each_pack(team, size, [&](auto tag, int item, Spacing spacing) {
       using P = typename decltype(tag)::type;
-      P const old = P::load(&scratch.sum[item], team.size());
-      P const value = P::load(&scratch.tile_sum[item], team.size());
+      P const old = P::load(&scratch.sum[item], spacing);
+      P const value = P::load(&scratch.tile_sum[item], spacing);
       P const total = old + value;
       P const added = total - old;
       P error = (old - (total - added)) + (value - added);
-      if (has_errors) error = error + P::load(&scratch.error[item], team.size());
-      total.store(&scratch.sum[item], team.size());
-      error.store(&scratch.error[item], team.size());
+      if (has_errors) error = error + P::load(&scratch.error[item], spacing);
+      total.store(&scratch.sum[item], spacing);
+      error.store(&scratch.error[item], spacing);
     });
   }
 
@@ -131,9 +136,9 @@ struct SumTiles {
       int const folded = lanes / 2;
       lanes -= folded;
       T const* const upper = sum + lanes * pass.outputs;
-      for_each_pack(team, folded * pass.outputs, [&](auto tag, int item) {
+      for_each_pack(team, folded * pass.outputs, [&](auto tag, int item, Spacing spacing) {
         using P = typename decltype(tag)::type;
-        (P::load(sum + item, team.size()) + P::load(upper + item, team.size())).store(sum + item, team.size());
+        (P::load(sum + item, spacing) + P::load(upper + item, spacing)).store(sum + item, spacing);
       });
     }
   }
@@ -144,11 +149,7 @@ struct SumTiles {
     for_each_row(team, Rows::threads_for(team, pass.output_columns), rows, [&](int row, RowThreads threads) {
       Row target = tile.row(0, row);
       target.offset += part * pass.part_stride;
-      Rows::template write<false>(target, pass.output_columns, threads, blend, [&](auto tag, int column) {
-        using P = typename decltype(tag)::type;
-        if (rows == 1) return P::load(sum + column, threads.count);
-        return P::generate([&](int i) { return sum[(column + i * threads.count) * rows + row]; });
-      });
+      write_from<hardware>(sum + row, rows, target, pass.output_columns, threads, blend);
     });
   }
 

@@ -46,7 +46,7 @@ class Tile {
     Row first;
     Row second;
     T factor;
-    T const* ahead;  // a later row of the first stream
+    T const* ahead;  // a later row of the first stream, if that is to be fetched
     int number;
     int streams;
     bool has_column_factor;
@@ -90,6 +90,9 @@ class Tile {
             source.contiguous ? nullptr : tables_.column[track], source.type, source.conjugated};
   }
 
+  /// Where the tile starts in the output.
+  KOKKOS_FUNCTION std::int64_t output_offset() const { return tables_.tile[0]; }
+
   /// Calls use(std::integral_constant<Form, form>{}) with the narrowest form that holds, from `Narrowest` on.
   template <Form Narrowest, class Use>
   KOKKOS_FORCEINLINE_FUNCTION void specialise(bool may_be_plain, Use const& use) const {
@@ -115,7 +118,8 @@ class Tile {
     at.has_column_factor = form != Form::bare && pass_.column_factors_end > pass_.stage_end;
     at.has_row_factor = form != Form::bare && pass_.row_factors_end > pass_.column_factors_end;
     if (at.has_row_factor) at.factor = tables_.row_factor[number];
-    if (Tuning::prefetches && form != Form::any && !is_staged()) {
+    if (Tuning::prefetches && form != Form::any && pass_.rows_ahead > 0 && !is_staged() &&
+        at.first.columns == nullptr) {
       int const next = number + pass_.rows_ahead;
       at.ahead = static_cast<T const*>(at.first.data) + (next < pass_.rows
                                                              ? tables_.tile[1] + tables_.row[1][next]
@@ -125,9 +129,9 @@ class Tile {
   }
 
   template <class P, Form form>
-  KOKKOS_FORCEINLINE_FUNCTION P product(ProductRow const& at, int column, int spacing) const {
+  KOKKOS_FORCEINLINE_FUNCTION P product(ProductRow const& at, int column, Spacing spacing) const {
     if (form == Form::any && at.streams == 0) return P::broadcast(T(1));
-    if (Tuning::prefetches && form != Form::any && P::size > 1 && at.first.columns == nullptr) {
+    if (Tuning::prefetches && form != Form::any && P::size > 1 && at.ahead != nullptr) {
       prefetch(at.ahead, column * std::int64_t{sizeof(T)});
     }
     P value = Rows::template read < P, form != Form::any > (at.first, column, spacing);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <climits>
 #include <type_traits>
 
 namespace unfray::detail {
@@ -31,8 +32,18 @@ KOKKOS_FORCEINLINE_FUNCTION auto wrapping(T const& value) {
   }
 }
 
-/// `Size` numbers that one thread holds in registers. In memory they lie `spacing` apart, so that the threads of a
-/// team can interleave. This is the portable form; vector_pack.hpp has one for a CPU's vector registers.
+/// In memory a pack's numbers lie `step` apart, so that the threads of a team can interleave. Those that would lie
+/// beyond `room` are not there: they load as zero, and are not stored.
+struct Spacing {
+  int step;
+  int room;
+
+  KOKKOS_FORCEINLINE_FUNCTION Spacing(int distance, int length = INT_MAX) : step(distance), room(length) {}
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int i) const { return i == 0 || i * step < room; }
+};
+
+/// `Size` numbers that one thread holds in registers. This is the portable form; vector_pack.hpp has one for a CPU's
+/// vector registers.
 template <class T, int Size>
 struct Pack {
   static constexpr int size = Size;
@@ -40,9 +51,9 @@ struct Pack {
 
   /// item(0), item(1) and so on.
   template <class Item>
-  KOKKOS_FORCEINLINE_FUNCTION static Pack generate(Item const& item) {
+  KOKKOS_FORCEINLINE_FUNCTION static Pack generate(Item const& item, Spacing spacing = 1) {
     Pack pack;
-    for (int i = 0; i < Size; ++i) pack.items[i] = item(i);
+    for (int i = 0; i < Size; ++i) pack.items[i] = spacing.has(i) ? item(i) : T{};
     return pack;
   }
 
@@ -50,21 +61,23 @@ struct Pack {
     return generate([&](int /*i*/) { return value; });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Pack load(T const* from, int spacing) {
-    return generate([&](int i) { return from[i * spacing]; });
+  KOKKOS_FORCEINLINE_FUNCTION static Pack load(T const* from, Spacing spacing) {
+    return generate([&](int i) { return from[i * spacing.step]; }, spacing);
   }
 
   template <class Offset>
-  KOKKOS_FORCEINLINE_FUNCTION static Pack gather(T const* from, Offset const* offsets, int spacing) {
-    return generate([&](int i) { return from[offsets[i * spacing]]; });
+  KOKKOS_FORCEINLINE_FUNCTION static Pack gather(T const* from, Offset const* offsets, Spacing spacing) {
+    return generate([&](int i) { return from[offsets[i * spacing.step]]; }, spacing);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(T* to, int spacing) const {
-    for (int i = 0; i < Size; ++i) to[i * spacing] = items[i];
+  KOKKOS_FORCEINLINE_FUNCTION void store(T* to, Spacing spacing) const {
+    for (int i = 0; i < Size; ++i) {
+      if (spacing.has(i)) to[i * spacing.step] = items[i];
+    }
   }
 
   /// A store that may bypass the cache. `to` is aligned to the pack's size, and finish_streaming() must follow.
-  KOKKOS_FORCEINLINE_FUNCTION void stream(T* to, int spacing) const { store(to, spacing); }
+  KOKKOS_FORCEINLINE_FUNCTION void stream(T* to, Spacing spacing) const { store(to, spacing); }
   KOKKOS_FORCEINLINE_FUNCTION static void finish_streaming() {}
 
   KOKKOS_FORCEINLINE_FUNCTION T operator[](int i) const { return items[i]; }

@@ -13,8 +13,9 @@ namespace unfray::detail {
 
 inline constexpr int vector_bytes = UNFRAY_VECTOR_BYTES;
 
-/// A Pack of one cache line in vector registers, for a team of one, where `spacing` is always 1. Complex numbers keep
-/// their two parts side by side. V numbers the registers, since a loop over them takes far longer to compile.
+/// A Pack of one cache line in vector registers, for a team of one, which has only whole, contiguous packs. Complex
+/// numbers keep their two parts side by side. V numbers the registers, since a loop over them takes far longer to
+/// compile.
 template <class T, class Registers = std::make_integer_sequence<int, cache_line_bytes / vector_bytes>>
 class VectorPack;
 
@@ -32,7 +33,7 @@ class VectorPack<T, std::integer_sequence<int, V...>> {
   Vector vectors[sizeof...(V)];
 
   template <class Item>
-  [[gnu::always_inline]] static VectorPack generate(Item const& item) {
+  [[gnu::always_inline]] static VectorPack generate(Item const& item, Spacing /*spacing*/ = 1) {
     return {fill(item, V * width, Lanes{})...};
   }
 
@@ -41,20 +42,20 @@ class VectorPack<T, std::integer_sequence<int, V...>> {
     return {(static_cast<void>(V), vector)...};
   }
 
-  [[gnu::always_inline]] static VectorPack load(T const* from, int /*spacing*/) {
+  [[gnu::always_inline]] static VectorPack load(T const* from, Spacing /*spacing*/) {
     return {reinterpret_cast<Unaligned const*>(from)[V]...};
   }
 
   template <class Offset>
-  [[gnu::always_inline]] static VectorPack gather(T const* from, Offset const* offsets, int /*spacing*/) {
+  [[gnu::always_inline]] static VectorPack gather(T const* from, Offset const* offsets, Spacing /*spacing*/) {
     return {join(from, offsets + V * width, Lanes{})...};
   }
 
-  [[gnu::always_inline]] void store(T* to, int /*spacing*/) const {
+  [[gnu::always_inline]] void store(T* to, Spacing /*spacing*/) const {
     ((reinterpret_cast<Unaligned*>(to)[V] = vectors[V]), ...);
   }
 
-  [[gnu::always_inline]] void stream(T* to, int /*spacing*/) const {
+  [[gnu::always_inline]] void stream(T* to, Spacing /*spacing*/) const {
     (stream_vector(reinterpret_cast<Vector*>(to)[V], vectors[V]), ...);
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <unfray/core/tuning.hpp>
+#include <unfray/core/vector_width.hpp>
 
 namespace unfray::detail {
 
@@ -10,10 +11,14 @@ struct ContractionTuning {
   static constexpr int map_team_size = CoreTuning<hardware>::team_size;
   /// The threads of a sum share one row, a pack for each.
   static constexpr int sum_team_size = tuned(hardware, 1, 64, 64);
+  /// Without this bound, nvcc spills a complex sum to fit more teams than scratch has room for.
+  static constexpr int sum_resident_teams = tuned(hardware, 0, 2, 0);
   /// Loads that a thread of a wide team has in flight.
   static constexpr int pack_size = tuned(hardware, 1, 4, 2);
-  /// The fewest threads that share a row.
-  static constexpr int min_row_threads = tuned(hardware, 1, 32, 2);
+  /// The threads that share a row move at least this much at once: a cache line, or all banks of scratch.
+  static constexpr int min_row_bytes = tuned(hardware, 0, 128, 16);
+  /// The threads that add up one row.
+  static constexpr int sum_row_threads = tuned(hardware, 1, 32, 2);
 
   /// Whether common products get loops of their own, and whether rows are asked for ahead of their use.
   static constexpr bool specialises = tuned(hardware, true, false, false);
@@ -28,16 +33,39 @@ struct ContractionTuning {
   static constexpr int sum_rows = tuned(hardware, 16, 16, 4);
 
   /// A change of order goes through scratch, unless it moves runs of at least direct_run_bytes.
-  static constexpr int stage_bytes = tuned(hardware, 144 << 10, 18 << 10, 1 << 10);
+  static constexpr int stage_bytes = tuned(hardware, 144 << 10, 19 << 10, 1 << 10);
+  /// Runs that are long anyway take only this much of it, which stays in the nearest cache.
+  static constexpr int near_stage_bytes = tuned(hardware, 36 << 10, 19 << 10, 1 << 9);
+  /// A tile that would be smaller is filled up to this. So is one in which values meet the zeros between them.
+  static constexpr int small_stage_bytes = tuned(hardware, 8 << 10, 19 << 10, 1 << 9);
   static constexpr int direct_run_bytes = tuned(hardware, 2048, 256, 64);
   /// Rows in scratch start an odd number of these apart, so that a column spreads over all cache sets or banks.
   static constexpr int stage_padding_bytes = tuned(hardware, 64, 4, 4);
 
-  /// The least work that pays for a team's tables, and the most teams that a thread or a device can use.
-  static constexpr int min_task_items = tuned(hardware, 16384, 16384, 512);
-  static constexpr int tasks_per_thread = tuned(hardware, 4, 1, 2);
+  /// The least work that is worth a team that would otherwise idle.
+  static constexpr int min_task_items = tuned(hardware, 16384, 256, 512);
+  /// The machine is full with one task for this many of its threads. A long job is cut into several such rounds.
+  static constexpr int threads_per_task = tuned(hardware, 1, 128, 1);
+  static constexpr int max_rounds = tuned(hardware, 4, 4, 2);
   /// A sum with few outputs is cut into about this many parts, whatever the thread count, so that its rounding repeats.
-  static constexpr int sum_tasks = tuned(hardware, 256, 8192, 8);
+  static constexpr int sum_tasks = tuned(hardware, 256, 4096, 8);
+  /// Partial sums must stay a small share of the work.
+  static constexpr int min_part_terms = tuned(hardware, 64, 16, 64);
+
+  /// A matrix product's tile and the depth of its panels. Numbers of 16 bytes get half the columns and depth.
+  static constexpr int matrix_team_size = tuned(hardware, 1, 128, 64);
+  static constexpr int matrix_rows = tuned(hardware, 128, 64, 8);
+  static constexpr int matrix_columns = tuned(hardware, 96, 32, 8);
+  static constexpr int matrix_depth = tuned(hardware, 64, 32, 8);
+  /// A thread's sums fill at least half of its registers: this many packs in each of this many columns.
+  static constexpr int block_packs = tuned(hardware, UNFRAY_VECTOR_BYTES == 64 ? 2 : 1, 1, 1);
+  static constexpr int block_columns = tuned(hardware,
+                                             UNFRAY_VECTOR_BYTES == 64   ? 8
+                                             : UNFRAY_VECTOR_BYTES == 32 ? 6
+                                                                         : 3,
+                                             4, 2);
+  /// The threads whose packs interleave.
+  static constexpr int block_lanes = tuned(hardware, 1, 16, 2);
 
   /// An array this large is not in the cache: it is fetched ahead, and written past it.
   static constexpr std::int64_t streaming_bytes = tuned<std::int64_t>(hardware, 20 << 20, INT64_MAX, INT64_MAX);
