@@ -20,6 +20,26 @@ TEST(Errors, BadListsAreNamed) {
                          {"unfray::cartesian", "equally many", "2", "1"}));
 }
 
+TEST(Errors, AreFoundAmongManyShortLists) {
+  HostLists const good = back_to_back(Integers(1024, 3));
+  auto const changed = [&](std::int64_t start, std::int64_t stop) {
+    HostLists lists = good;
+    lists.starts[300] = start;
+    lists.stops[300] = stop;
+    return unfray::combinations<2>(Exec{}, lists.loose());
+  };
+  EXPECT_TRUE(fails_with([&] { changed(5, 4); }, {"starts(300) is 5", "stops(300) is 4"}));
+  EXPECT_TRUE(fails_with([&] { changed(-1, 1); }, {"negative", "starts(300)"}));
+  EXPECT_TRUE(fails_with([&] { changed(INT64_MAX, INT64_MIN); }, {"negative", "stops(300)"}));
+
+  Kokkos::View<std::int16_t**> const narrow("narrow", 3 * 1024, 2);
+  EXPECT_TRUE(fails_with([&] { unfray::positions(Exec{}, changed(40'000, 40'002), narrow); }, {"must hold 40001"}));
+  EXPECT_NO_THROW(unfray::positions(Exec{}, changed(40'000, 40'000), narrow));
+  // Each count fits, and so do 64 of them.
+  EXPECT_TRUE(fails_with([] { unfray::combinations(Exec{}, back_to_back(Integers(1024, 58)).adjacent(), 29); },
+                         {"does not fit 64 bits", "58 elements"}));
+}
+
 TEST(Errors, NMustLieFrom1To128) {
   for (std::int64_t const n : {std::int64_t{0}, std::int64_t{-1}, std::int64_t{129}, (std::int64_t{1} << 32) + 2}) {
     std::string const value = "is " + std::to_string(n);

@@ -25,11 +25,11 @@ void expect_tuples_and_slices(Plan const& plan, Tuples const& expected, std::mt1
 
 TEST(Indices, EverySetMatchesPlainLoopsForEachRunTimeN) {
   std::mt19937 random(1);
-  for (int n = 1; n <= 6; ++n) {
+  for (int n = 1; n <= 7; ++n) {
     SCOPED_TRACE(n);
     Integers lengths(300);
     for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % (n < 5 ? 7 : 6));
-    int const longest[] = {5000, 230, 56, 22, 13, 11};
+    int const longest[] = {5000, 230, 56, 22, 13, 11, 12};
     lengths[random() % 300] = longest[n - 1];
     HostLists const host = back_to_back(lengths, 3);
     Lists const lists = host.adjacent();
@@ -52,6 +52,26 @@ TEST(Indices, CartesianTakesEachSlotFromItsOwnLists) {
                            random);
   expect_tuples_and_slices(unfray::cartesian(Exec{}, a.loose(), unfray::regular_lists(a.size(), 2), b.adjacent()),
                            tuples_of(Kind::cartesian, {a, c, b}), random);
+}
+
+TEST(Counts, OfManyShortListsHoldAroundLongerOnes) {
+  std::mt19937 random(18);
+  Integers lengths(support::hardware == unfray::detail::Hardware::emulated_gpu ? 3000 : 150'000);
+  for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % 5);
+  std::ranges::copy(Integers{255, 256}, lengths.begin() + 191);
+  HostLists const a = back_to_back(lengths, 7);
+  std::ranges::reverse(lengths);
+  HostLists const b = scattered(lengths, random);
+  Integers triples{0};
+  Integers products{0};
+  for (std::int64_t list = 0; list < a.size(); ++list) {
+    triples.push_back(triples.back() + a.length(list) * (a.length(list) - 1) * (a.length(list) - 2) / 6);
+    products.push_back(products.back() + a.length(list) * b.length(list));
+  }
+  EXPECT_TRUE(download(unfray::combinations(Exec{}, a.adjacent(), 3).offsets()) == triples);
+  auto const pairs = unfray::cartesian(Exec{}, b.loose(), a.adjacent());
+  EXPECT_TRUE(download(pairs.offsets()) == products);
+  EXPECT_EQ(unfray::per_element(pairs).size(), a.reach() - 7);
 }
 
 TEST(Indices, RunsLongerThanATableAreWhole) {

@@ -290,6 +290,20 @@ TEST(Walk, TakesListsOfOneLength) {
               best_of_lists(tuples, totals_of(tuples, values)));
 }
 
+TEST(Walk, TakesRunsOfTiles) {
+  if (support::hardware == unfray::detail::Hardware::emulated_gpu) GTEST_SKIP() << "only a lone thread takes runs";
+  std::mt19937 random(19);
+  Integers lengths(150'000);
+  for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % 4);
+  lengths[70'000] = 400;
+  HostLists const host = back_to_back(lengths);
+  Tuples const tuples = tuples_of(Kind::combinations, host, 2);
+  auto const values = small_values(host.reach(), random);
+  with_a_slice(unfray::combinations<2>(Exec{}, host.adjacent()), tuples, [&](auto const& pairs, Tuples const& part) {
+    expect_best(unfray::argmin(Exec{}, pairs, upload(values), Total{}), best_of_lists(part, totals_of(part, values)));
+  });
+}
+
 struct PositionItself {
   KOKKOS_FUNCTION std::int64_t operator()(std::int64_t position) const { return position; }
 };

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <unfray/combinations/bundle.hpp>
 #include <unfray/core/lane_loop.hpp>
+#include <unfray/core/lanes.hpp>
 #include <unfray/core/team.hpp>
 
 namespace unfray::detail::tuples {
@@ -36,8 +37,10 @@ template <class T, int Size>
 struct Columns<T, Size, true> {
   using Word = std::conditional_t<alignof(T) == 8, std::uint64_t, std::uint32_t>;
   static constexpr int word_count = sizeof(T) / sizeof(Word);
-  // The padding keeps long columns out of one cache set.
-  Word words[word_count][Size + (Size > 256 ? 64 / sizeof(Word) : 0)];
+  static constexpr int width = lane_count<Word>;
+  // The padding keeps long columns out of one cache set, and takes the surplus of a last vector.
+  static constexpr int padding = Size > 256 ? 64 / sizeof(Word) : 0;
+  Word words[word_count][Size + padding];
 
   UNFRAY_LANE_FUNCTION T get(Lane index) const { return get(index, Upto<word_count>{}); }
   UNFRAY_LANE_FUNCTION void set(Lane index, T const& value) { set(index, value, Upto<word_count>{}); }
@@ -53,12 +56,37 @@ struct Columns<T, Size, true> {
         T const value = make(lane);
         memcpy(&rows[lane * word_count], &value, sizeof(T));
       });
-      for_each_lane<MaxCount>(count,
-                              [&](Lane lane) { split(first + lane, &rows[lane * word_count], Upto<word_count>{}); });
+      if constexpr (width > 1 && width <= padding && MaxCount % width == 0 && (word_count & (word_count - 1)) == 0) {
+        for (Lane lane = 0; lane < count; lane += width) split_vectors(first + lane, &rows[lane * word_count]);
+      } else {
+        for_each_lane<MaxCount>(count,
+                                [&](Lane lane) { split(first + lane, &rows[lane * word_count], Upto<word_count>{}); });
+      }
     }
   }
 
  private:
+  /// Each round of evens and odds moves one bit of a word's number from its lane to its vector.
+  UNFRAY_LANE_FUNCTION void split_vectors(Lane index, Word const* rows) {
+    using Vector = typename Lanes<Word>::Vector;
+    Vector vectors[2][word_count];
+    UNFRAY_UNROLL(32)
+    for (int number = 0; number < word_count; ++number) vectors[0][number] = Lanes<Word>::load(rows + number * width);
+    int from = 0;
+    UNFRAY_UNROLL(5)
+    for (int split = 1; split < word_count; split *= 2, from ^= 1) {
+      UNFRAY_UNROLL(16)
+      for (int pair = 0; pair < word_count / 2; ++pair) {
+        vectors[from ^ 1][pair] = Lanes<Word>::evens(vectors[from][2 * pair], vectors[from][2 * pair + 1]);
+        vectors[from ^ 1][word_count / 2 + pair] =
+            Lanes<Word>::odds(vectors[from][2 * pair], vectors[from][2 * pair + 1]);
+      }
+    }
+    UNFRAY_UNROLL(32)
+    for (int number = 0; number < word_count; ++number)
+      Lanes<Word>::store(&words[number][index], vectors[from][number]);
+  }
+
   template <int... Number>
   UNFRAY_LANE_FUNCTION void split(Lane index, Word const* row, std::integer_sequence<int, Number...> /*numbers*/) {
     ((words[Number][index] = row[Number]), ...);

@@ -103,6 +103,15 @@ struct KeepBest : RuleDefaults {
     state.take_if((other.high >= 0) & (is_better | (state.high < 0) | (!is_worse & is_earlier)), other);
   }
 
+  KOKKOS_FUNCTION void foresee(Foresight& foresight, Range answers, Range /*tuples*/) const {
+    foresight.add(out.found, answers);
+    foresight.add(out.values, answers);
+    if constexpr (has_places<Out>) {
+      foresight.add(out.indices, answers);
+      foresight.add(out.positions, answers);
+    }
+  }
+
   template <class Finder>
   UNFRAY_LANE_FUNCTION void finish(std::int64_t answer, State const state,
                                    [[maybe_unused]] Finder const& finder) const {

@@ -19,11 +19,24 @@ class Grouping {
                                                                              Tile const tile) {
     static_assert(!Solo || Team::max_size == 1);
     auto const count = static_cast<int>(tile.lists.size());
+    auto const tuples_of = [&](int entry) {
+      return Range{set.origin(tile.lists.first + entry), set.origin(tile.lists.first + entry + 1)};
+    };
     if constexpr (Solo) {
-      for_each_lane<MaxLists>(count, [&](Lane entry) { classify(set, tile, entry); });
+      for_each_lane<MaxLists>(count, [&](Lane entry) { classify(set, tile.lists.first + entry, entry); });
+      // Only lists at the ends can reach outside the tile.
+      for (int entry = 0; entry < count && tuples_of(entry).first < tile.tuples.first; ++entry) {
+        mark_if_cut(entry, tuples_of(entry), tile.tuples);
+      }
+      for (int entry = count - 1; entry >= 0 && tuples_of(entry).last > tile.tuples.last; --entry) {
+        mark_if_cut(entry, tuples_of(entry), tile.tuples);
+      }
       if (keep_order_if_alike(count)) return;
     } else {
-      for (int entry = team.rank(); entry < count; entry += team.size()) classify(set, tile, entry);
+      for (int entry = team.rank(); entry < count; entry += team.size()) {
+        classify(set, tile.lists.first + entry, entry);
+        mark_if_cut(entry, tuples_of(entry), tile.tuples);
+      }
     }
     UNFRAY_UNROLL_SLOTS
     for (int pass = 0; pass < passes; ++pass) {
@@ -51,20 +64,27 @@ class Grouping {
 
   // Lengths are random, so there is no branch here.
   template <class Set>
-  UNFRAY_LANE_FUNCTION void classify(Set const& set, Tile const& tile, Lane entry) {
-    std::int64_t const list = tile.lists.first + entry;
-    Range const all{set.origin(list), set.origin(list + 1)};
-    Range const here = overlap(all, tile.tuples);
+  UNFRAY_LANE_FUNCTION void classify(Set const& set, std::int64_t list, Lane entry) {
     auto const lengths = set.lengths(list);
-    std::int64_t longest = here.size() == all.size() ? 0 : long_key;
+    std::int64_t shortest = lengths[0];
+    std::int64_t longest = lengths[0];
     UNFRAY_UNROLL_SLOTS
-    for (int source = 0; source < Sources; ++source) longest = Kokkos::max(longest, lengths[source]);
-    std::int64_t const least_key = longest < long_key ? 0 : long_key;
-    std::int64_t const greatest_key = here.size() > 0 ? long_key : 0;
+    for (int source = 1; source < Sources; ++source) {
+      shortest = Kokkos::min(shortest, lengths[source]);
+      longest = Kokkos::max(longest, lengths[source]);
+    }
+    std::int64_t const least_key = Sources == 1 || longest < long_key ? 0 : long_key;
+    std::int64_t const greatest_key = shortest >= set.pattern.least_length() ? long_key : 0;
     UNFRAY_UNROLL_SLOTS
     for (int source = 0; source < Sources; ++source) {
       keys_[source][entry] = static_cast<Key>(Kokkos::min(Kokkos::max(lengths[source], least_key), greatest_key));
     }
+  }
+
+  UNFRAY_LANE_FUNCTION void mark_if_cut(int entry, Range all, Range tile_tuples) {
+    std::int64_t const here = overlap(all, tile_tuples).size();
+    if (here == all.size()) return;
+    for (auto& keys : keys_) keys[entry] = here > 0 ? long_key : 0;
   }
 
   /// The last list is often cut by the tile's end, and so may be long among short ones that are all alike.

@@ -25,30 +25,50 @@ enum class From { list, content };
 /// Memory fresh from the system is in the cache as it is first touched, so stores should not bypass that.
 enum class Memory { fresh, used };
 
+/// use(set) with a compile-time n, if the set's n is at most MaxN. Says whether it was.
+template <int MaxN, class Set, class Use>
+bool with_compiled_n(Set const& set, Use const& use) {
+  if constexpr (constexpr int n = Set::Pattern::fixed_n; n == run_time_n) {
+    for_each_constant(Upto<MaxN>{}, [&](auto below) {
+      constexpr int number = decltype(below)::value + 1;
+      if (set.pattern.n == number) use(set.template with_n<number>());
+    });
+  } else if constexpr (n <= MaxN) {
+    use(set);
+  }
+  return set.pattern.n <= MaxN;
+}
+
 template <class Layout, class Exec, class Set, class Word>
 void launch_indices(std::string_view call, Exec const& exec, Set const& set, IndexOutput<Word> const& out,
                     Memory memory) {
   constexpr Hardware hardware = hardware_of<Exec>;
   using Tuning = CombinationsTuning<hardware>;
   constexpr char const* label = "unfray::combinations::indices";
-  constexpr int n = Set::Pattern::fixed_n;
   std::int64_t const rows = set.window.size();
   std::int64_t const teams = std::max(exec.concurrency() / Tuning::team_size, 1);
   Tiling const tiling(call, set.list_count, rows, Tuning::index_lists_per_tile,
                       std::max(rows / (teams * Tuning::index_tiles_per_team), Tuning::min_index_rows));
 
-  if constexpr (n > 0 && n <= Tuning::max_table_n && !std::is_same_v<Layout, Kokkos::LayoutStride>) {
+  auto const step = [&]<class AnySet>(AnySet const& any) {
+    using Write = std::conditional_t<Tuning::team_size == 1, WriteIndexRuns<AnySet, Word>,
+                                     WriteIndexRounds<Tuning, AnySet, Word>>;
+    for_each_tile<Tuning::team_size, Tuning::resident_teams>(label, exec, tiling.tiles(), Write{any, tiling, out});
+  };
+  if constexpr (Tuning::max_table_n > 0 && !std::is_same_v<Layout, Kokkos::LayoutStride>) {
     constexpr bool row_major = std::is_same_v<Layout, Kokkos::LayoutRight>;
-    if (out.row_stride == (row_major ? n : 1)) {
-      bool const streaming =
-          memory == Memory::used && rows >= Tuning::min_streaming_bytes / (n * std::int64_t{sizeof(Word)});
-      CopyIndexTables<hardware, Set, RowFormat<Word, n, row_major>> const copy{set, tiling, out, streaming};
-      return for_each_tile<1>(label, exec, tiling.tiles(), copy);
-    }
+    int const n = set.pattern.n;
+    bool const streaming =
+        memory == Memory::used && rows >= Tuning::min_streaming_bytes / (n * std::int64_t{sizeof(Word)});
+    auto const copy = [&]<class Fixed>(Fixed const& fixed) {
+      using Copy = CopyIndexTables<hardware, Fixed, RowFormat<Word, Fixed::Pattern::fixed_n, row_major>>;
+      for_each_tile<1>(label, exec, tiling.tiles(), Copy{fixed, tiling, out, streaming});
+    };
+    if (out.row_stride == (row_major ? n : 1) && with_compiled_n<Tuning::max_table_n>(set, copy)) return;
+  } else {
+    if (with_compiled_n<Tuning::max_compiled_n>(set, step)) return;
   }
-  using Write =
-      std::conditional_t<Tuning::team_size == 1, WriteIndexRuns<Set, Word>, WriteIndexRounds<Tuning, Set, Word>>;
-  for_each_tile<Tuning::team_size, Tuning::resident_teams>(label, exec, tiling.tiles(), Write{set, tiling, out});
+  step(set);
 }
 
 template <class Exec, class Plan, class Out>
@@ -67,18 +87,7 @@ void write_indices(std::string_view call, Exec const& exec, Plan const& plan, Ou
 
   IndexOutput<Word> const words{reinterpret_cast<Word*>(out.data()), static_cast<std::int64_t>(out.stride(0)),
                                 static_cast<std::int64_t>(out.stride(1)), from == From::content};
-  auto const launch = [&](auto const& set) {
-    launch_indices<typename Out::array_layout>(call, exec, set, words, memory);
-  };
-  if constexpr (fixed_n_of<Plan> == run_time_n) {
-    if constexpr (CombinationsTuning<hardware_of<Exec>>::team_size > 1) {
-      if (plan.n() == 1) return launch(plan.set().template with_n<1>());
-    }
-    if (plan.n() == 2) return launch(plan.set().template with_n<2>());
-    if (plan.n() == 3) return launch(plan.set().template with_n<3>());
-    if (plan.n() == 4) return launch(plan.set().template with_n<4>());
-  }
-  launch(plan.set());
+  launch_indices<typename Out::array_layout>(call, exec, plan.set(), words, memory);
 }
 
 template <class Exec>

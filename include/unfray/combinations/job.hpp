@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <unfray/combinations/arguments.hpp>
 #include <unfray/combinations/columns.hpp>
+#include <unfray/combinations/foresight.hpp>
 #include <unfray/combinations/tiling.hpp>
 #include <unfray/core/tuning/combinations.hpp>
 
@@ -40,6 +41,8 @@ struct ConsumerDefaults {
   KOKKOS_FUNCTION static void join(State& /*state*/, State const& /*later*/) {}
   /// May draw into the cache whatever it will write for these tuples.
   KOKKOS_FUNCTION static void warm(Range /*tuples*/) {}
+  /// May note what it will write for these answers and tuples.
+  KOKKOS_FUNCTION static void foresee(Foresight& /*foresight*/, Range /*answers*/, Range /*tuples*/) {}
 };
 
 /// Where a tuple's elements are.
@@ -76,6 +79,7 @@ UNFRAY_LANE_FUNCTION void store_place(Out const& out, std::int64_t row, Place<N>
   for (int slot = 0; slot < N; ++slot) *indices[slot] = place.indices[slot] | missing;
   UNFRAY_UNROLL_SLOTS
   for (int slot = 0; slot < N; ++slot) *positions[slot] = place.positions[slot] | missing;
+  keep_loop_scalar();
 }
 
 /// What a tile knows of a group that it shares with other tiles.
@@ -161,6 +165,8 @@ struct Job {
   Tiling tiling;
   /// One for each tile, or null if there is one tile or no answer.
   SharedGroups<State>* shared = nullptr;
+  /// A lone thread takes this many neighbouring tiles in a row.
+  std::int64_t tiles_per_run = 1;
 
   template <int Slot, class AnyStage>
   UNFRAY_LANE_FUNCTION static auto& store(AnyStage& stage) {

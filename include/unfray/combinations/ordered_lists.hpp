@@ -50,7 +50,7 @@ class OrderedWalker {
   KOKKOS_FUNCTION static bool suits(typename Job::Set const& set, Tile const& tile) {
     if constexpr (Job::by_head) {
       std::int64_t const heads = set.elements_before(tile.lists.last) - set.elements_before(tile.lists.first);
-      return 3 * heads >= tile.lists.size() * Tuning::head_lanes;
+      return heads >= tile.lists.size() * Tuning::min_ordered_heads;
     } else {
       return tile.tuples.size() >= tile.lists.size() * Tuning::min_ordered_tuples;
     }

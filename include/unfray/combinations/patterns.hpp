@@ -11,6 +11,7 @@
 // last slot, which rises by one; a "head" is an index in the first slot. Each pattern has these members:
 //
 //   count(lengths)                the number of tuples; the others need it to be neither 0 nor an overflow
+//   least_length()                a list has tuples if it is this long in every source
 //   heads(lengths)                how many heads have tuples
 //   count_before(lengths, head)   the rank of the first tuple with that head
 //   start(head, tuple)            moves to that tuple
@@ -62,6 +63,7 @@ struct Rising : Arity<N> {
   using Arity<N>::n;
 
   KOKKOS_FUNCTION Count count(Lengths<Rising> const& lengths) const { return binomial(pool(lengths[0]), n); }
+  KOKKOS_FUNCTION int least_length() const { return 1 + Gap * (n - 1); }
 
   template <class Index>
   KOKKOS_FUNCTION Index heads(Lengths<Rising, Index> const& lengths) const {
@@ -137,6 +139,7 @@ struct Distinct : Arity<N> {
   using Arity<N>::n;
 
   KOKKOS_FUNCTION Count count(Lengths<Distinct> const& lengths) const { return arrangements(lengths[0], 0); }
+  KOKKOS_FUNCTION int least_length() const { return n; }
 
   template <class Index>
   KOKKOS_FUNCTION Index heads(Lengths<Distinct, Index> const& lengths) const {
@@ -231,6 +234,8 @@ struct Product : Arity<N> {
     for (int slot = 1; slot < N; ++slot) result = result * Count(lengths[slot]);
     return result;
   }
+
+  KOKKOS_FUNCTION static int least_length() { return 1; }
 
   template <class Index>
   KOKKOS_FUNCTION Index heads(Lengths<Product, Index> const& lengths) const {

@@ -86,6 +86,10 @@ template <class Rule, class Out>
 struct WriteAnswers : Rule {
   Out out;
 
+  KOKKOS_FUNCTION void foresee(Foresight& foresight, Range answers, Range /*tuples*/) const {
+    foresight.add(out, answers);
+  }
+
   template <class Finder>
   UNFRAY_LANE_FUNCTION void finish(std::int64_t group, typename Rule::State const& state,
                                    Finder const& /*finder*/) const {

@@ -11,9 +11,6 @@
 // from where any thread can take them.
 namespace unfray::detail::tuples {
 
-/// A run-time n below this goes to the compile-time code of a wide team.
-inline constexpr int least_run_time_n = 5;
-
 /// The part of `count` items in scratch that a thread takes in a row. An odd size spreads the threads over the banks.
 template <class Team>
 KOKKOS_FUNCTION Slots<int, 2> stretch_of(Team const& team, int count) {
@@ -66,7 +63,7 @@ template <class Tuning, class Set, int Bytes, int SpareRowBytes = 0>
 class RowRounds {
   using Pattern = typename Set::Pattern;
   static constexpr bool is_fixed = Pattern::fixed_n != run_time_n;
-  static constexpr int least_n = is_fixed ? Pattern::fixed_n : least_run_time_n;
+  static constexpr int least_n = is_fixed ? Pattern::fixed_n : Tuning::max_compiled_n + 1;
   // A list has fewer than 2^63 tuples, so its length is at most 2^32 if n is 2, 2^22 if n is 3, and 2^14 if n is 5.
   static constexpr int power = Set::sources == 1 ? least_n : 1;
   using Index = std::conditional_t < power == 1, std::int64_t,

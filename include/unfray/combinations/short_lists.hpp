@@ -88,8 +88,9 @@ struct AcrossLists {
 template <class Job, class Scratch>
 class ShortListWalker {
  public:
-  KOKKOS_FUNCTION ShortListWalker(Job const& job, Scratch& scratch, std::int64_t first_list, int team_rank)
-      : job_(job), scratch_(scratch), first_list_(first_list), column_(team_rank * Job::lanes) {}
+  KOKKOS_FUNCTION ShortListWalker(Job const& job, Scratch& scratch, Foresight& foresight, std::int64_t first_list,
+                                  int team_rank)
+      : job_(job), scratch_(scratch), foresight_(foresight), first_list_(first_list), column_(team_rank * Job::lanes) {}
 
   /// Walks `size` lists from this place in the tile's order.
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void walk(int first_place, int size) const {
@@ -144,6 +145,7 @@ class ShortListWalker {
       constexpr int source = Job::Set::source_of(slot);
       auto& columns = Job::template store<slot>(scratch_.stage);
       for (int index = 0; index < shape[source]; ++index) {
+        if constexpr (Job::lanes > 1) foresight_.ask(Job::Tuning::lines_asked_for_each_index);
         columns.template fill<Job::lanes>(
             index * Job::team_lanes + column_, batch.lanes_with(source, index), [&](Lane lane) {
               return job_.template fetch<slot>(batch.lists[lane], batch.starts[source][lane] + index);
@@ -171,6 +173,7 @@ class ShortListWalker {
       int const end = pattern.run_end(shape, tuple);
       for (auto indices = tuple; indices[Job::n - 1] < end; ++indices[Job::n - 1]) {
         int const lanes = batch.lanes_with(pattern.furthest(indices));
+        if constexpr (Job::lanes > 1) foresight_.ask(Job::Tuning::lines_asked_for_each_tuple);
         job_.consumer.visit(AcrossLists<Job>{scratch_.stage, batch, column_, indices, lanes}, states);
         for (Lane lane = 0; lane < lanes; ++lane) ++batch.next_tuples[lane];
       }
@@ -195,6 +198,7 @@ class ShortListWalker {
 
   Job const& job_;
   Scratch& scratch_;
+  Foresight& foresight_;
   std::int64_t first_list_;
   int column_;
 };

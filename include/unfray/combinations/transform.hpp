@@ -50,6 +50,10 @@ struct StoreEach : ConsumerDefaults {
   F f;
   Out out;
 
+  KOKKOS_FUNCTION void foresee(Foresight& foresight, Range /*answers*/, Range tuples) const {
+    foresight.add(out, tuples);
+  }
+
   // A read would fault twice on fresh memory.
   KOKKOS_FUNCTION void warm([[maybe_unused]] Range tuples) const {
     using Value = typename Out::value_type;

@@ -1,12 +1,10 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <cstdint>
 #include <unfray/combinations/bundle.hpp>
 #include <unfray/combinations/patterns.hpp>
 #include <unfray/core/balance.hpp>
-#include <unfray/lists/check.hpp>
 
 namespace unfray::detail::tuples {
 
@@ -83,51 +81,6 @@ UNFRAY_LANE_FUNCTION void take_tuples(Pattern const& pattern, Lengths<Pattern> c
   Tuple<Pattern> tuple = rank == 0 ? first_with(pattern, std::int64_t{0}) : unrank(pattern, lengths, rank);
   while ((count -= take(tuple, count)) > 0) pattern.next_run(lengths, tuple);
 }
-
-/// What the one pass over the lists learns.
-template <int Sources>
-struct Survey {
-  Slots<ListsCheck, Sources> checks;
-  Count tuples;
-  Count first_elements;
-  std::int64_t longest = 0;
-
-  std::int64_t reach() const { return std::ranges::max(checks.items, {}, &ListsCheck::reach).reach; }
-
-  KOKKOS_FUNCTION Survey& operator+=(Survey const& other) {
-    for (int source = 0; source < Sources; ++source) checks[source] += other.checks[source];
-    tuples += other.tuples;
-    first_elements += other.first_elements;
-    longest = Kokkos::max(longest, other.longest);
-    return *this;
-  }
-};
-
-/// Checks the lists, and writes where each one's tuples start and the total after the last.
-template <class Set>
-struct ScanTupleCounts {
-  Set set;
-
-  UNFRAY_INLINE_CALLEES UNFRAY_LANE_FUNCTION void operator()(std::int64_t entry, Survey<Set::sources>& before,
-                                                             bool is_final) const {
-    if (entry > 0) add_list(entry - 1, before);
-
-    if (!is_final) return;
-    set.offsets(entry) = before.tuples.value();
-    if constexpr (!Set::first_is_adjacent) set.element_offsets(entry) = before.first_elements.value();
-  }
-
-  UNFRAY_LANE_FUNCTION void add_list(std::int64_t list, Survey<Set::sources>& survey) const {
-    Lengths<typename Set::Pattern> lengths{};
-    for_each_constant(Upto<Set::sources>{}, [&](auto source) {
-      constexpr int number = decltype(source)::value;
-      lengths[number] = survey.checks[number].visit(item<number>(set.lists), list);
-      survey.longest = Kokkos::max(survey.longest, lengths[number]);
-    });
-    survey.tuples += set.pattern.count(lengths);
-    survey.first_elements += Count(lengths[0]);
-  }
-};
 
 template <class Set>
 struct WriteSliceOffsets {

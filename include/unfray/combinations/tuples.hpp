@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
-#include <unfray/combinations/tuple_set.hpp>
+#include <unfray/combinations/count_tuples.hpp>
 #include <unfray/combinations/workspace.hpp>
 #include <unfray/core/allocation.hpp>
 #include <unfray/core/concepts.hpp>
@@ -95,8 +95,7 @@ class Tuples {
     if constexpr (!Set::first_is_adjacent) {
       detail::reserve(call, "unfray::combinations::element_offsets", exec, set_.element_offsets, count + 1);
     }
-    auto const survey = detail::scan_indices<Survey>("unfray::combinations::count", exec, count + 1,
-                                                     detail::tuples::ScanTupleCounts<Set>{set_});
+    auto const survey = detail::tuples::count_tuples(exec, set_, count);
     int source = 0;
     (survey.checks[source++].require_valid(call, exec, lists), ...);
     if (survey.tuples.overflowed()) {

@@ -12,8 +12,8 @@
 #include <unfray/combinations/ordered_lists.hpp>
 #include <unfray/combinations/rounds.hpp>
 #include <unfray/combinations/short_lists.hpp>
+#include <unfray/combinations/warming.hpp>
 #include <unfray/core/launch.hpp>
-#include <unfray/core/prefetch.hpp>
 
 namespace unfray::detail::tuples {
 
@@ -29,6 +29,20 @@ struct WalkTile {
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    if constexpr (Team::max_size == 1) {
+      Range const run = tile_range(team.tile(), job.tiles_per_run, job.tiling.tiles());
+      for (std::int64_t tile = run.first; tile < run.last; ++tile) walk(SoloTeam(tile), scratch, tile + 1 < run.last);
+    } else {
+      walk(team, scratch, false);
+    }
+  }
+
+ private:
+  using Consumer = typename Job::Consumer;
+  using Tuning = typename Job::Tuning;
+
+  template <class Team>
+  KOKKOS_FUNCTION void walk(Team const& team, Scratch& scratch, bool takes_next) const {
     Tile const tile = job.tiling.tile(job.set, team.tile());
     if constexpr (Consumer::has_answers) {
       if (job.shared != nullptr && team.rank() == 0 && !is_resuming()) {
@@ -40,12 +54,8 @@ struct WalkTile {
     if constexpr (Job::may_keep_order) {
       if (OrderedWalker<Job>::suits(job.set, tile)) return walk_in_order(team, scratch, tile);
     }
-    walk_by_length(team, scratch, tile);
+    walk_by_length(team, scratch, tile, takes_next);
   }
-
- private:
-  using Consumer = typename Job::Consumer;
-  using Tuning = typename Job::Tuning;
 
   template <class Team>
   KOKKOS_FUNCTION void walk_in_order(Team const& team, Scratch& scratch, Tile const& tile) const {
@@ -62,20 +72,25 @@ struct WalkTile {
   }
 
   template <class Team>
-  KOKKOS_FUNCTION void walk_by_length(Team const& team, Scratch& scratch, Tile const& tile) const {
+  KOKKOS_FUNCTION void walk_by_length(Team const& team, Scratch& scratch, Tile const& tile,
+                                      [[maybe_unused]] bool takes_next) const {
     if constexpr (Job::by_head) {
       clear_heads(team, heads_of(tile));
     } else if constexpr (Consumer::has_answers) {
       if (!is_resuming()) clear_states(team, scratch, tile.lists);
     }
     scratch.grouping.build(team, job.set, tile);
+    Foresight foresight;
     if constexpr (Job::lanes > 1) {
-      if (tile.lists.size() > Job::lanes) warm_cache(tile);
+      if (tile.lists.size() > Job::lanes) {
+        warm_cache(job, tile);
+        foresee(job, foresight, tile, takes_next);
+      }
     }
 
     int const long_end = skip_lonely(scratch, scratch.grouping.long_end());
     if constexpr (Job::max_short_length > 0) {
-      ShortListWalker<Job, Scratch> const short_lists(job, scratch, tile.lists.first, team.rank());
+      ShortListWalker<Job, Scratch> const short_lists(job, scratch, foresight, tile.lists.first, team.rank());
       for (int place = long_end + team.rank(); place < scratch.grouping.short_end();) {
         int const size = batch_size(scratch, place);
         short_lists.walk(place, size);
@@ -84,7 +99,7 @@ struct WalkTile {
     }
     team.barrier();
     if constexpr (Consumer::has_answers && !Job::by_head) {
-      if (!is_resuming()) write_answers(team, scratch, tile.lists);
+      if (!is_resuming()) write_answers(job, team, scratch, tile.lists);
       team.barrier();
     }
 
@@ -105,27 +120,6 @@ struct WalkTile {
 
   KOKKOS_FUNCTION bool cuts_a_list(std::int64_t next_list, std::int64_t next_tuple) const {
     return next_tuple < job.set.tuples_before(next_list);
-  }
-
-  /// Lanes read their lists out of order, which no processor foresees. Reading a sample in order draws in the rest.
-  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void warm_cache(Tile const& tile) const {
-    Range const lists = tile.lists;
-    if (tile.tuples.size() <= Tuning::max_warmed_tuples) job.consumer.warm(tile.tuples);
-    for_each_constant(Upto<Job::stores>{}, [&](auto store) {
-      constexpr int slot = decltype(store)::value;
-      auto const& source = item<Job::Set::source_of(slot)>(job.set.lists);
-      using Elements = std::remove_cvref_t<decltype(elements_of<slot>(job.elements))>;
-      if constexpr (std::remove_cvref_t<decltype(source)>::adjacent &&
-                    std::is_invocable_v<Elements const&, std::int64_t>) {
-        constexpr int per_line = divide_up(cache_line_bytes, sizeof(typename Job::template Element<slot>));
-        constexpr int step = AnyView<Elements> ? per_line : Tuning::elements_per_warming_call;
-        std::int64_t const first = source.start(lists.first);
-        std::int64_t const count =
-            Kokkos::min(source.start(lists.last) - first, std::int64_t{Tuning::max_warmed_elements});
-        for (std::int64_t index = 0; index < count; index += step)
-          keep_computed(job.template fetch<slot>(0, first + index));
-      }
-    });
   }
 
   /// The first element whose tuples start at a cut between tiles, or after it.
@@ -162,8 +156,10 @@ struct WalkTile {
   }
 
   template <class Team>
-  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void write_answers(Team const& team, Scratch const& scratch,
-                                                           Range lists) const {
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void write_answers(Job const& __restrict job,
+                                                                                            Team const& team,
+                                                                                            Scratch const& scratch,
+                                                                                            Range lists) {
     for (std::int64_t list = lists.first + team.rank(); list < lists.last; list += team.size()) {
       job.consumer.finish(list, scratch.states[list - lists.first], PackedFinder<Job>{job.set.starts(list)});
     }
@@ -219,6 +215,8 @@ class Walk {
       : exec_(exec),
         tiles_{{plan_of(groups).set(), SlotTraits<Elements>::wrap(elements), consumer, tiling(call, plan_of(groups))}} {
     require_elements(call, plan_of(groups), tiles_.job.elements, Upto<Work::n>{});
+    tiles_.job.tiles_per_run =
+        std::clamp<std::int64_t>(tiles() / (Tuning::runs_per_team * exec.concurrency()), 1, Tuning::max_tiles_per_run);
     if (Consumer::has_answers && tiles() > 1) {
       loan_ = plan_of(groups).workspace().lend(call, exec, tiles() * static_cast<std::int64_t>(sizeof(Shared)));
       tiles_.job.shared = loan_.template as<Shared>();
@@ -229,7 +227,8 @@ class Walk {
   Consumer& consumer() { return tiles_.job.consumer; }
 
   void visit_tuples(char const* label) const {
-    for_each_tile<Work::team_size, Tuning::resident_teams>(label, exec_, tiles(), tiles_);
+    for_each_tile<Work::team_size, Tuning::resident_teams>(label, exec_, divide_up(tiles(), tiles_.job.tiles_per_run),
+                                                           tiles_);
   }
 
   void run(char const* label) const {

@@ -18,20 +18,29 @@ struct CombinationsTuning {
   /// No longer list is given to a single lane.
   static constexpr int max_short_length = tuned(hardware, 128, 32, 9);
   static constexpr int max_scattered_length = tuned(hardware, 20, 32, 9);
-  /// A lone thread takes lists as they come only up to this length, and only with this many tuples a list on average.
+  /// A lone thread takes lists as they come only up to this length, and only with this many tuples, or heads with an
+  /// answer each, in a list on average.
   static constexpr int max_ordered_length = 128;
   static constexpr int min_ordered_tuples = 3;
+  static constexpr int min_ordered_heads = 3;
   /// The heads of one list that it then evaluates side by side, where each has an answer.
   static constexpr int head_lanes = 4;
   /// With many lanes, a tile first reads a sample of its elements, to draw them into the cache.
   static constexpr int elements_per_warming_call = 16;
   static constexpr std::int64_t max_warmed_elements = 32 << 10;
   static constexpr std::int64_t max_warmed_tuples = 64 << 10;
+  /// A batch asks for this many cache lines of later work as it stages an index, and as it visits a tuple.
+  static constexpr int lines_asked_for_each_index = 16;
+  static constexpr int lines_asked_for_each_tuple = 8;
   /// Tiles aim for this many elements, which with their answers should stay in a core's cache.
   static constexpr std::int64_t elements_per_tile = tuned(hardware, 8 << 10, 1 << 20, 1 << 20);
   /// A short list of at least this length goes to a lane only among this many lists of about its length.
   static constexpr int lonely_length = 24;
   static constexpr int min_company = 8;
+
+  /// A lone thread counts the tuples of this many lists at once, if all are shorter than that.
+  static constexpr int lists_per_counted_block = 64;
+  static constexpr int max_counted_length = 256;
 
   /// A tile holds at most this many lists, and fewer if their answers need more than this much scratch.
   static constexpr int lists_per_tile = tuned(hardware, 2048, 512, 64);
@@ -41,6 +50,9 @@ struct CombinationsTuning {
   /// Tiles grow past that size rather than exceed this number, plus some for each list, so memory stays bounded.
   static constexpr std::int64_t max_tiles = tuned(hardware, 4096, 4096, 64);
   static constexpr int tiles_per_team = 4;
+  /// Where there are many tiles, a lone thread takes them in runs.
+  static constexpr int max_tiles_per_run = tuned(hardware, 16, 1, 1);
+  static constexpr int runs_per_team = 8;
   /// Stands in for the number of teams where the cuts between tiles could change a rounded result.
   static constexpr int nominal_teams = tuned(hardware, 8, 1024, 4);
   /// A team finishes the lists that this many tiles left unfinished, and shares out those that go on for more than
@@ -56,6 +68,8 @@ struct CombinationsTuning {
   static constexpr std::int64_t min_index_rows = tuned(hardware, 1 << 15, 1 << 12, 1 << 8);
   static constexpr int index_tiles_per_team = tuned(hardware, 16, 16, 4);
   static constexpr int index_lists_per_tile = tuned(hardware, 1 << 15, 1 << 12, 1 << 7);
+  /// Where indices are stepped, a run-time n up to this goes to the code of a compile-time one.
+  static constexpr int max_compiled_n = 4;
   /// Up to this n, indices are copied from tables of this many rows.
   static constexpr int max_table_n = tuned(hardware, 6, 0, 0);
   static constexpr int index_table_rows = 2048;
