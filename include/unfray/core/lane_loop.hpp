@@ -45,14 +45,19 @@ UNFRAY_LANE_FUNCTION void run_lanes(std::int64_t first, Body const& body) {
   for (std::int64_t lane = 0; lane < Count; ++lane) body(first + lane);
 }
 
-/// body(lane), in order and as scalar code. That beats a vector loop whose stores scatter.
+/// Keeps the loop around it from becoming vector code, which is slower where its stores scatter.
+UNFRAY_LANE_FUNCTION void keep_loop_scalar() {
+#ifdef __GNUC__
+  KOKKOS_IF_ON_HOST((asm volatile("");))
+#endif
+}
+
+/// body(lane), in order and as scalar code.
 template <class Body>
 UNFRAY_LANE_FUNCTION void for_each_lane_in_turn(std::int64_t first, std::int64_t last, Body const& body) {
   for (std::int64_t lane = first; lane < last; ++lane) {
     body(lane);
-#ifdef __GNUC__
-    KOKKOS_IF_ON_HOST((asm volatile("");))
-#endif
+    keep_loop_scalar();
   }
 }
 
