@@ -15,6 +15,12 @@
 #define UNFRAY_UNROLL(steps)
 #endif
 
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define UNFRAY_UNROLL_ON_GPU _Pragma("unroll")
+#else
+#define UNFRAY_UNROLL_ON_GPU
+#endif
+
 namespace unfray::detail {
 
 /// Fewer than four lanes gain nothing over scalar code.

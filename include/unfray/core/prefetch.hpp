@@ -9,13 +9,14 @@ inline constexpr int cache_line_bytes = 64;
 
 /// Asks a CPU for the cache line `bytes_ahead` of `address`, which need not be valid. Elsewhere it does nothing.
 /// A line that will be written is best fetched as such, or the write waits for other cores to give it up.
-template <bool ForWriting = false>
+/// The line comes into the second level of cache, unless `IntoFirstLevel`, which suits one stream that is soon read.
+template <bool ForWriting = false, bool IntoFirstLevel = false>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] void const* address,
                                           [[maybe_unused]] std::int64_t bytes_ahead = 0) {
 #if defined(__GNUC__) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its array
   __builtin_prefetch(reinterpret_cast<void const*>(reinterpret_cast<std::uintptr_t>(address) + bytes_ahead), ForWriting,
-                     2);
+                     IntoFirstLevel ? 3 : 2);
 #endif
 }
 
