@@ -238,15 +238,21 @@ TEST(BinSort, AUsersOperatorSortsACrowdedBinStably) {
   EXPECT_EQ(sorter.clamped_count(), 0);
 }
 
-TEST(BinSort, ABinOutOfRangeIsAnErrorThatLeavesTheKeys) {
+template <class Bins>
+void expect_stray_bins_refused() {
   for (std::int64_t const stray : {-1000, 3000}) {
     auto const keys = support::upload_strided(Integers{2000, stray, 0});
-    UserBins sorter(Exec{}, keys, ByThousands{3});
+    Bins sorter(Exec{}, keys, ByThousands{3});
     EXPECT_TRUE(support::fails_with([&] { sorter.create_permute_vector(Exec{}); },
                                     {"from 0 to 2", "gives " + std::to_string(stray / 1000) + " for key 1"}));
     EXPECT_TRUE(support::fails_with([&] { sorter.sort(Exec{}, keys); }, {"must be binned first"}));
     EXPECT_EQ(download(keys), (Integers{2000, stray, 0}));
   }
+}
+
+TEST(BinSort, ABinOutOfRangeIsAnErrorThatLeavesTheKeys) {
+  expect_stray_bins_refused<UserBins>();
+  expect_stray_bins_refused<unfray::BinSort<support::Strided<std::int64_t>, ByThousands, Exec, std::uint64_t>>();
 }
 
 TEST(BinSort, RebinTakesOtherKeysAndAnotherOperator) {

@@ -45,6 +45,7 @@ class SortCalls : public testing::Test {
       [this](Sorter& sorter) { sorter.sort_by_key(backwards, keys, values); },
       [this](Sorter& sorter) { sorter.argsort(lists, keys, values); },
       [this](Sorter& sorter) { sorter.sort(IsGreater{}, keys); },
+      [this](Sorter& sorter) { sorter.sort(Magnitude{}, keys); },
       [this](Sorter& sorter) { sorter.sort_by_key(Magnitude{}, keys, values); },
       [this](Sorter& sorter) { sorter.apply_permutation(more_values, keys, values); },
       [this](Sorter& sorter) { sorter.sort_rows(matrix); }};

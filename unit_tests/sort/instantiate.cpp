@@ -23,14 +23,19 @@ void sort_views(Exec const& exec, Keys const& keys, Indices const& indices, Poin
   unfray::sort(exec, keys);
   unfray::sort_by_key(exec, unfray::descending, unfray::Lists(indices, indices), keys, points);
   unfray::sort(exec, SignThenSize{}, unfray::Lists(indices), keys);
+  unfray::sort(exec, SignThenSize{}, keys);
   unfray::argsort(exec, Greater{}, keys, indices);
   unfray::argsort(exec, unfray::Lists(indices), keys);
   unfray::apply_permutation(exec, indices, points);
 }
 
+void sort_narrow_keys(Exec const& exec, Kokkos::View<float*> const& keys, Indices const& offsets) {
+  unfray::sort(exec, unfray::Lists(offsets), keys);
+}
+
 void sort_bins(Exec const& exec, Keys const& keys, unfray::BinOp1D<Keys> const& line, Points const& points,
                unfray::BinOp3D<Points> const& grid, Kokkos::Experimental::DynamicView<int*> const& ids) {
-  unfray::BinSort<Keys, unfray::BinOp1D<Keys>>(exec, keys, line).create_permute_vector(exec);
+  unfray::BinSort<Keys, unfray::BinOp1D<Keys>, Exec, std::uint64_t>(exec, keys, line).create_permute_vector(exec);
   unfray::BinSort<Points, unfray::BinOp3D<Points>> cells(exec, points, grid);
   cells.rebin(exec, points, 0, 1, grid);
   cells.sort(exec, points);

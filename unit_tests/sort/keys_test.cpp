@@ -103,6 +103,17 @@ TEST(Sort, KeysBuiltToDefeatTheSample) {
   }
 }
 
+TEST(Sort, AKeyThatNoLevelSamplesFindsItsPlace) {
+  // Most keys stay together through several levels, each of which sees a narrower range.
+  std::mt19937_64 random(7);
+  std::vector<std::uint64_t> keys(many);
+  for (std::uint64_t& key : keys) {
+    for (int const bit : {20, 40, 60}) key |= std::uint64_t{random() % 4 == 0} << bit;
+  }
+  for (std::int64_t const place : {many / 3, many - 1}) keys[place] = 1;
+  expect_all_calls_agree(keys);
+}
+
 TEST(Sort, ARareKeyAmongFewDistinctOnesIsKept) {
   for (std::int64_t const place : {std::int64_t{0}, many - 1}) {
     auto keys = make_keys<std::uint32_t>(Shape::few_distinct, many);

@@ -55,6 +55,18 @@ TEST(SortLists, ManyListsThatEachNeedBinning) {
   expect_lists_sort<std::int64_t>(offsets, Shape::one_frequent, unfray::ascending);
 }
 
+TEST(SortLists, AKeyOutsideTheNarrowRangeOfASampleIsKept) {
+  // So many lists that each goes to one team. No sample holds a list's last key.
+  Integers offsets{0};
+  for (int list = 0; list <= Tuning::chunks(Exec{}.concurrency()); ++list)
+    offsets.push_back(offsets.back() + Tuning::tile + 1);
+  auto keys = make_keys<std::uint64_t>(Shape::narrow, offsets.back());
+  for (std::size_t list = 1; list < offsets.size(); ++list) keys[offsets[list] - 1] += list % 2 == 0 ? -100 : 1000000;
+  auto const view = upload(keys);
+  unfray::sort(Exec{}, unfray::Lists(upload(offsets)), view);
+  EXPECT_TRUE(same_bits(download(view), reordered(keys, offsets, stable_order(offsets, keys))));
+}
+
 TEST(SortLists, NoListsAndEmptyLists) {
   for (Integers const& offsets : {Integers{0}, Integers{5, 5, 5}, Integers{0, 1}}) {
     expect_lists_sort<std::int64_t>(offsets, Shape::any_bits, unfray::ascending);

@@ -42,6 +42,8 @@ std::vector<std::uint64_t> make_bits(Shape shape, std::int64_t size, int width, 
         return any >> (64 - width) >> random() % width;
       case Shape::tight_clusters:
         return pool[any % 300] + random() % 4;
+      case Shape::both_signs:
+        return (random() & sign) + sign / 2 - (pool[any % 300] >> (64 - width) >> 6) + random() % 4;
       case Shape::bell:
         return sign / 4 + (any >> (68 - width)) + (random() >> (68 - width));
       case Shape::ascending:

@@ -87,6 +87,7 @@ enum class Shape {
   narrow_with_outliers,
   every_scale,
   tight_clusters,
+  both_signs,
   bell,
   equal,
   ascending,

@@ -72,6 +72,30 @@ TEST(SortOrders, AProjectionToATupleIsLexicographic) {
   expect_hits_follow(LayerThenEnergy<std::int64_t>{}, in_order);
 }
 
+/// Many keys tie, and can be told apart afterwards.
+template <class Last>
+struct SignThenLastDigit {
+  KOKKOS_FUNCTION Kokkos::pair<bool, Last> operator()(std::int64_t key) const {
+    return {key < 0, static_cast<Last>(key % 10)};
+  }
+};
+
+TEST(SortOrders, KeysOfOneWordFollowTheirProjectionStably) {
+  for (std::int64_t const size : Integers{2, 100, many}) {
+    auto const keys = make_keys<std::int64_t>(Shape::any_bits, size);
+    auto const fields = [&](std::int64_t index) { return std::pair(keys[index] < 0, keys[index] % 10); };
+    Integers const expected =
+        reordered(keys, {0, size},
+                  stable_order({0, size}, [&](std::int64_t a, std::int64_t b) { return fields(a) > fields(b); }));
+    auto const dense = upload(keys);
+    unfray::sort(Exec{}, unfray::descending(SignThenLastDigit<std::int16_t>{}), dense);
+    EXPECT_TRUE(same_bits(download(dense), expected)) << size;
+    auto const strided = support::upload_strided(keys);
+    unfray::sort(Exec{}, unfray::descending(SignThenLastDigit<std::int64_t>{}), strided);
+    EXPECT_TRUE(same_bits(download(strided), expected)) << size;
+  }
+}
+
 TEST(SortOrders, AComparatorIsStableToo) {
   expect_hits_follow(HigherLayer{}, [](Hit a, Hit b) { return a.layer > b.layer; });
 }

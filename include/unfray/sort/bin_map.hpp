@@ -18,14 +18,21 @@ struct BinMap {
   Code span = 0;
   int down = 0;
   int up = 0;
-  /// With no table, a place is a shift of the offset, and is the bin.
+  /// With no table, bins are even: a shifted offset times `scale`, which has `scale_bits` bits of fraction.
+  static constexpr int scale_bits = 18;
+  std::uint32_t scale = 0;
   std::uint32_t const* table = nullptr;
   /// Whether cells grow with the distance from `centre`, which suits heavy tails and far outliers.
   bool is_logarithmic = false;
   Code centre = 0;
 
+  /// Where there are enough bins, which is at most 2^14, the bin of a code is its offset.
   KOKKOS_FUNCTION static BinMap even(Bounds<Code> bounds, int bins) {
-    return {bounds.low, bounds.span(), shift_below(bounds.span(), bins)};
+    int const shift = Kokkos::max(sorting::bit_width(bounds.span()) - scale_bits, 0);
+    auto const offsets = static_cast<std::uint32_t>(bounds.span() >> shift) + 1;
+    auto const wanted = static_cast<std::uint32_t>(bins);
+    return {bounds.low, bounds.span(), shift, 0,
+            offsets <= wanted ? 1U << scale_bits : (wanted << scale_bits) / offsets};
   }
 
   KOKKOS_FUNCTION void cut_into_cells(Bounds<Code> bounds, int cell_bits) {
@@ -39,6 +46,10 @@ struct BinMap {
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t shifted_offset(Code code) const {
     Code const offset = (code < low ? low : code) - low;
     return static_cast<std::uint32_t>((offset < span ? offset : span) >> down);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t even_bin(Code code) const {
+    return shifted_offset(code) * scale >> scale_bits;
   }
 
   // A scaled-up offset lies in the middle of its stretch, so that a frequent key gets a bin to itself.
@@ -63,7 +74,7 @@ struct BinMap {
   }
 
   KOKKOS_FUNCTION std::uint32_t bin_of(Code code) const {
-    return table == nullptr ? shifted_offset(code) : bin_at(place(is_logarithmic ? warp(code) : code));
+    return table == nullptr ? even_bin(code) : bin_at(place(is_logarithmic ? warp(code) : code));
   }
 };
 

@@ -98,7 +98,8 @@ struct BinOp1D {
   KOKKOS_FUNCTION int max_bins() const { return max_bins_; }
 
   KOKKOS_FUNCTION int bin_of(key_type key) const {
-    return detail::sorting::is_nan(key) ? max_bins_ - 1 : axis_.cell(key);
+    // Without a branch, a loop over keys can be vectorised.
+    return axis_.cell(key) + (detail::sorting::is_nan(key) ? 1 : 0) * (max_bins_ - 1);
   }
 
   template <class ViewType>

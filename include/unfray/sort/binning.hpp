@@ -57,18 +57,23 @@ struct BinCheck {
   }
 };
 
-/// Writes what each key is sorted by, which is its bin or else the key itself, beside its index.
-template <class Binned, class Index, class Bits, bool ByKey, int Step>
+/// What a BinSort sorts by: the key itself, its bin, or a word that holds its bin above its index. Such a word carries
+/// no value, which makes it quickest, and takes the index's own place where that has 8 bytes.
+enum class SortBy { key, bin, word };
+
+/// Writes what each key is sorted by, and its index.
+template <class Binned, class Index, class Bits, SortBy Way, int Step>
 struct LoadBins {
   Binned binned;
   int bins;
+  int index_bits;
   Index* order;
   Bits* sort_keys;
 
   KOKKOS_FUNCTION void operator()(std::int64_t step, BinCheck& check) const {
     Range const slots = tile_range(step, Step, binned.size);
-    load(binned, binned.first + static_cast<int>(slots.first), static_cast<int>(slots.size()), order + slots.first,
-         sort_keys + slots.first, check);
+    load(binned, binned.first + static_cast<int>(slots.first), static_cast<int>(slots.size()),
+         Way == SortBy::word ? nullptr : order + slots.first, sort_keys + slots.first, check);
   }
 
   // With nothing written that could be read again, a CPU can vectorise the loop.
@@ -79,22 +84,32 @@ struct LoadBins {
     for (int offset = 0; offset < size; ++offset) {
       int const index = first + offset;
       clamped += from.is_clamped(index) ? 1 : 0;
-      if constexpr (ByKey) {
+      if constexpr (Way == SortBy::key) {
         bits[offset] = Kokkos::bit_cast<Bits>(from.keys(index));
       } else {
-        bits[offset] = static_cast<Bits>(from.bin(index));
-        first_stray = Kokkos::min(first_stray, bits[offset] < static_cast<Bits>(bins) ? +size : +offset);
+        auto const bin = static_cast<std::uint32_t>(from.bin(index));
+        bits[offset] = Way == SortBy::word ? Bits{bin} << index_bits | index : bin;
+        first_stray = Kokkos::min(first_stray, bin < static_cast<std::uint32_t>(bins) ? +size : +offset);
       }
-      indices[offset] = static_cast<Index>(index);
+      if constexpr (Way != SortBy::word) indices[offset] = static_cast<Index>(index);
     }
     check += {clamped, {first_stray < size ? first - from.first + first_stray : int64_max}};
   }
 };
 
+template <class Bits>
 struct StoredBin {
-  std::uint32_t const* bins;
+  Bits const* keys;
+  int index_bits;
 
-  KOKKOS_FUNCTION int operator()(std::int64_t slot) const { return static_cast<int>(bins[slot]); }
+  KOKKOS_FUNCTION int operator()(std::int64_t slot) const { return static_cast<int>(keys[slot] >> index_bits); }
+};
+
+struct KeepIndex {
+  std::uint64_t* words;
+  std::uint64_t mask;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t slot) const { words[slot] &= mask; }
 };
 
 template <class Op, class Bits>
@@ -129,12 +144,13 @@ struct FindBinBounds {
     Range const bins = tile_range(team.tile(), Tuning::bins_per_tile, tables.bins);
     Range const slots{first_slot_from(bins.first, {0, size}), first_slot_from(bins.last, {0, size})};
     int const count = static_cast<int>(bins.size());
-    if (slots.size() <= 32 * count) {
+    if (slots.size() <= Tuning::max_counted_bin * count) {
       BinAt const bin_of = bin_at;
       clear_counts(team, scratch.starts, count + 1);
       // Apart from the counting, a CPU can vectorise the finding of bins.
       for (std::int64_t first = slots.first; first < slots.last; first += Tuning::batch) {
         auto const batch = static_cast<int>(Kokkos::min<std::int64_t>(slots.last - first, +Tuning::batch));
+        if constexpr (Team::max_size == 1) read_ahead<Tuning::batch>(bin_of.keys + first);
         int* __restrict const found = scratch.bins;
         for (int index = team.rank(); index < batch; index += team.size()) found[index] = bin_of(first + index);
         for (int index = team.rank(); index < batch; index += team.size()) {
@@ -176,27 +192,37 @@ struct FindFullestBin {
   KOKKOS_FUNCTION void operator()(std::int64_t bin, FullestBin& fullest) const { fullest += {counts[bin]}; }
 };
 
-/// Orders the keys by bin, or by Key if that is not void, and fills the tables. Gives the count of clamped keys.
-template <class Key, class Call, class Binned, class Index>
-std::int64_t sort_into_bins(Call const& call, Binned const& binned, BinTables<Index> const& tables) {
-  constexpr bool by_key = !std::is_void_v<Key>;
-  using Sorted = std::conditional_t<by_key, Key, std::uint32_t>;
+/// Orders the keys and fills the tables. Gives the count of clamped keys.
+template <SortBy Way, class Call, class Keys, class Op, class Index>
+std::int64_t sort_into_bins(Call const& call, BinnedKeys<Keys, Op> const& binned, BinTables<Index> const& tables) {
+  using Sorted = std::conditional_t<Way == SortBy::key, typename Keys::non_const_value_type,
+                                    std::conditional_t<Way == SortBy::bin, std::uint32_t, std::uint64_t>>;
   using Bits = UnsignedOfSize<sizeof(Sorted)>;
+  using ThisJob = Job<Bits, Way != SortBy::word>;
   using Tuning = typename Call::Tuning;
   Census const census = take_census(call, Whole{}, binned.size);
-  Bits* const sort_keys = call.workspace.items.template get<Bits>(call.name, call.exec, binned.size);
-  AnyColumn const order{reinterpret_cast<char*>(tables.order), sizeof(Index), sizeof(Index)};
-  Job<Bits, true> const job{Codec<Bits, true>::template of<Sorted>(false), {Column<Bits>::at(sort_keys), order}, {}};
-  InPlaceSort<Call, Job<Bits, true>> in_place(call, job, census);
+  ThisJob job{Codec<Bits, ThisJob::stable>::template of<Sorted>(false), {}, {}};
+  Bits* sort_keys = nullptr;
+  int index_bits = 0;
+  if constexpr (Way == SortBy::word) {
+    sort_keys = tables.order;
+    index_bits = sorting::bit_width(binned.first + binned.size - 1U);
+  } else {
+    sort_keys = call.workspace.items.template get<Bits>(call.name, call.exec, binned.size);
+    job.home.values = {reinterpret_cast<char*>(tables.order), sizeof(Index), sizeof(Index)};
+  }
+  job.home.keys = Column<Bits>::at(sort_keys);
+  InPlaceSort in_place(call, job, census);
 
-  LoadBins<Binned, Index, Bits, by_key, Tuning::keys_per_step> const load{binned, tables.bins, tables.order, sort_keys};
+  LoadBins<BinnedKeys<Keys, Op>, Index, Bits, Way, Tuning::keys_per_step> const load{binned, tables.bins, index_bits,
+                                                                                     tables.order, sort_keys};
   auto const check = reduce_indices<BinCheck>("unfray::sort::load_bins", call.exec,
                                               divide_up(binned.size, Tuning::keys_per_step), load);
   if (check.stray.index != int64_max) {
-    Bits bin = 0;
-    copy_to_host<typename Call::Memory>(call.exec, &bin, sort_keys + check.stray.index, 1);
-    fail(call.name, {"the operator must give a bin from 0 to ", tables.bins - 1, ", but gives ", static_cast<int>(bin),
-                     " for key ", binned.first + check.stray.index});
+    Bits word = 0;
+    copy_to_host<typename Call::Memory>(call.exec, &word, sort_keys + check.stray.index, 1);
+    fail(call.name, {"the operator must give a bin from 0 to ", tables.bins - 1, ", but gives ",
+                     static_cast<int>(word >> index_bits), " for key ", binned.first + check.stray.index});
   }
   in_place.run(Whole{});
 
@@ -205,10 +231,14 @@ std::int64_t sort_into_bins(Call const& call, Binned const& binned, BinTables<In
                                      divide_up(tables.bins, Tuning::bins_per_tile),
                                      FindBinBounds<BinAt, Index, Tuning>{bin_at, binned.first, binned.size, tables});
   };
-  if constexpr (by_key) {
-    find_bounds(BinOfStoredKey<decltype(binned.op), Bits>{binned.op, sort_keys});
+  if constexpr (Way == SortBy::key) {
+    find_bounds(BinOfStoredKey<Op, Bits>{binned.op, sort_keys});
   } else {
-    find_bounds(StoredBin{sort_keys});
+    find_bounds(StoredBin<Bits>{sort_keys, index_bits});
+  }
+  if constexpr (Way == SortBy::word) {
+    for_each_index("unfray::sort::keep_index", call.exec, binned.size,
+                   KeepIndex{sort_keys, (Bits{1} << index_bits) - 1});
   }
   return check.clamped;
 }
@@ -222,11 +252,12 @@ template <class Call, class Keys, class Op, class Index>
 std::int64_t bin_keys(Call const& call, BinnedKeys<Keys, Op> const& binned, BinTables<Index> const& tables,
                       bool sort_within_bins) {
   using Key = typename Keys::non_const_value_type;
-  if (!sort_within_bins) return sort_into_bins<void>(call, binned, tables);
+  constexpr SortBy by_bin = std::is_same_v<Index, std::uint64_t> ? SortBy::word : SortBy::bin;
+  if (!sort_within_bins) return sort_into_bins<by_bin>(call, binned, tables);
   if constexpr (bins_rise_with_keys<Op, Key>) {
-    return sort_into_bins<Key>(call, binned, tables);
+    return sort_into_bins<SortBy::key>(call, binned, tables);
   } else {
-    std::int64_t const clamped = sort_into_bins<void>(call, binned, tables);
+    std::int64_t const clamped = sort_into_bins<by_bin>(call, binned, tables);
     int const fullest =
         reduce_indices<FullestBin>("unfray::sort::fullest_bin", call.exec, tables.bins, FindFullestBin{tables.counts})
             .count;

@@ -66,6 +66,29 @@ void sort_numbers(Call const& call, bool descends, Lists const& lists, Census co
   }
 }
 
+template <class Codes>
+struct StoreCodes {
+  Codes codes;
+  Column<typename Codes::Bits> to;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t index) const {
+    to.store(index, static_cast<typename Codes::Bits>(codes(index)));
+  }
+};
+
+/// A key that fits a word rides along with the codes of its projection, and so needs no gather.
+template <class Call, class Projection, class Keys>
+void sort_beside_codes(Call const& call, By<Projection> const& by, Census const& census, Keys const& keys) {
+  using Key = typename Keys::value_type;
+  using Tuple = Projected<Projection, Key>;
+  auto const job = job_for_codes<Tuple>(call, census, AnyColumn::of(keys));
+  InPlaceSort in_place(call, job, census);
+  sorting::for_each_word<field_count<Tuple>>(Items<Key const>::of(keys), by, [&]<class Codes>(Codes const& codes) {
+    for_each_index("unfray::sort::load", call.exec, census.longest, StoreCodes<Codes>{codes, job.home.keys});
+    in_place.run(Whole{});
+  });
+}
+
 /// Finds the order first, and then moves keys and values alike.
 template <class Call, class Order, class Lists, class Keys, class... Values>
 void sort_through_order(Call const& call, Order const& order, Lists const& lists, Census const& census,
@@ -106,10 +129,13 @@ void sort_records(Call const& call, Order const& given_order, Lists const& lists
   require_disjoint(call, lists, census);
   if (census.longest < 2) return;
 
+  constexpr bool is_projection = is_by<std::remove_const_t<decltype(order)>>;
+  constexpr bool is_alone = std::is_same_v<Lists, Whole> && sizeof...(Values) == 0;
   if constexpr (std::is_same_v<Order, Direction> && Encodable<Key>) {
     sort_numbers(call, order.descends, lists, census, keys, values...);
-  } else if constexpr (!is_by<std::remove_const_t<decltype(order)>> && std::is_same_v<Lists, Whole> &&
-                       sizeof...(Values) == 0) {
+  } else if constexpr (is_alone && is_projection && fits_a_word<Key>) {
+    sort_beside_codes(call, order, census, keys);
+  } else if constexpr (is_alone && !is_projection) {
     MergeSort<Call, Key>(call, census.longest)
         .run(Items<Key>::of(keys), {nullptr, 1, census.longest}, census.longest, order);
   } else {

@@ -81,10 +81,9 @@ struct Codec {
 /// The least and the greatest of some codes.
 template <class Code>
 struct Bounds {
-  Code low;
-  Code high;
+  Code low = ~Code{0};
+  Code high = 0;
 
-  KOKKOS_FUNCTION static Bounds none() { return {~Code{0}, 0}; }
   KOKKOS_FUNCTION Code span() const { return high - low; }
 
   KOKKOS_FORCEINLINE_FUNCTION void include(Code code) {
@@ -94,7 +93,11 @@ struct Bounds {
 
   template <class Team>
   KOKKOS_FUNCTION Bounds joined(Team const& team) const {
-    return {~across<Greatest>(team, ~low), across<Greatest>(team, high)};
+    return across<Bounds>(team, *this);
+  }
+
+  KOKKOS_FUNCTION static Bounds of(Bounds a, Bounds b) {
+    return {a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
   }
 };
 

@@ -12,19 +12,6 @@
 
 namespace unfray::detail::sorting {
 
-/// A loop over indices as a kernel on tiles, which on a CPU compiles sooner.
-template <class Functor, int TileSize>
-struct EachIndex {
-  Functor functor;
-  std::int64_t count;
-
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(Team const& team) const {
-    Range const mine = tile_range(team.tile(), TileSize, count);
-    for (std::int64_t index = mine.first + team.rank(); index < mine.last; index += team.size()) functor(index);
-  }
-};
-
 /// Sorts segments of records in place. While segments are large, many teams bin them, one level at a time. Each
 /// of the rest goes to one team.
 template <class Call, class Job>
@@ -32,7 +19,7 @@ class Engine {
  public:
   /// Takes all the memory that it can need for `segments` segments, of which those beyond a tile hold `keys` keys.
   Engine(Call const& call, Job const& job, std::int64_t segments, std::int64_t keys)
-      : exec_(call.exec), shared_{job, {}, true, {}, {}, {}} {
+      : exec_(call.exec), shared_{job, {}, 0, {}, {}, {}} {
     if (keys == 0) return;
     std::int64_t const chunks = Tuning::chunks(exec_.concurrency());
     std::int64_t const share = divide_up(keys, chunks);
@@ -49,6 +36,7 @@ class Engine {
       using Bits = typename Job::Bits;
       int const width = job.home.values.width;
       shared_.job.spare.keys = Column<Bits>::at(arena.take<Bits>(keys));
+      if (Job::stable) arena.take_bytes(skew_bytes, 1);
       shared_.job.spare.values = {static_cast<char*>(arena.take_bytes(keys, width)), width, width};
       level.large = arena.take<Segment>(most_large);
       level.first_chunks = arena.take<std::int64_t>(most_large);
@@ -56,7 +44,6 @@ class Engine {
       level.bins = arena.take<Segment>(most_bins);
       shared_.surveys = arena.take<Survey<typename Job::Code>>(whole_chunks + most_large);
       shared_.plans = arena.take<Plan<typename Job::Code>>(most_large);
-      totals_ = arena.take<LargeTotals>(1);
       tally_ = arena.take<Tally<typename Job::Code, Tuning>>(1);
       shared_.tables = arena.take<std::uint32_t>(std::min(segments, most_large) << Tuning::cell_bits);
     });
@@ -74,23 +61,24 @@ class Engine {
   /// `keys` is about how many the segments hold.
   void sort(Segments segments, std::int64_t keys) {
     Level& level = shared_.level;
-    for (shared_.is_first = true;; shared_.is_first = false) {
+    for (shared_.depth = 0;; ++shared_.depth) {
       LargeTotals const totals = select_large(segments);
-      if (totals.segments() < segments.count) finish(segments, keys);
-      if (totals.segments() == 0) return;
-      keys = static_cast<std::int64_t>(totals.keys);
-      level.large_count = totals.segments();
+      if (totals.segments < segments.count) finish(segments, keys, totals.middling > 0);
+      if (totals.segments == 0) return;
+      keys = totals.keys;
+      level.large_count = totals.segments;
       level.bin_bits = bin_bits_for(keys / level.large_count);
       bool const is_only_segment = segments.count == 1;
       segments = {level.bins, level.large_count << level.bin_bits};
 
-      launch("unfray::sort::survey", totals.chunks(), SurveyChunks<Job, Tuning>{shared_});
-      launch<1>("unfray::sort::plan", level.large_count, PlanSegments<Job, Tuning>{shared_});
+      launch("unfray::sort::survey", totals.chunks, SurveyChunks<Job, Tuning>{shared_});
+      launch<Tuning::team_size, 1>("unfray::sort::plan", level.large_count, PlanSegments<Job, Tuning>{shared_});
       if (is_only_segment && keys >= Tuning::min_keys_to_ask && first_action() == Action::none) return;
-      launch("unfray::sort::count", totals.chunks(), CountChunks<Job, Tuning>{shared_});
-      launch_for_each("unfray::sort::sum", segments.count, SumChunks{level});
+      launch("unfray::sort::count", totals.chunks, CountChunks<Job, Tuning>{shared_});
+      for_each_index("unfray::sort::sum", exec_, segments.count, SumChunks{level});
       launch("unfray::sort::place", level.large_count, PlaceBins{level});
-      launch("unfray::sort::scatter", totals.chunks(), MoveChunks<Job, Tuning>{shared_});
+      launch<Tuning::scatter_team_size, Tuning::resident_heavy_teams>("unfray::sort::scatter", totals.chunks,
+                                                                      MoveChunks<Job, Tuning>{shared_});
     }
   }
 
@@ -98,14 +86,13 @@ class Engine {
   using Tuning = typename Call::Tuning;
   static constexpr std::int64_t max_team_keys = std::int64_t{Tuning::tile} * Tuning::team_tiles;
   static constexpr std::int64_t max_chunk = 1 << 30;
+  /// Keeps a key and its value out of one cache set where the number of keys is a power of two.
+  static constexpr int skew_bytes = 21 * 1024 + 320;
 
   LargeTotals select_large(Segments const& segments) const {
-    LargeTotals totals{0, 0};
-    if (totals_ == nullptr) return totals;
-    copy_from_host<typename Call::Memory>(exec_, totals_, &totals, 1);
-    launch_for_each("unfray::sort::select", segments.count, SelectLarge{segments, team_limit_, shared_.level, totals_});
-    copy_to_host<typename Call::Memory>(exec_, &totals, totals_, 1);
-    return totals;
+    if (shared_.level.large == nullptr) return {};
+    return scan_indices<LargeTotals>("unfray::sort::select", exec_, segments.count,
+                                     SelectLarge{segments, Tuning::tile, team_limit_, shared_.level});
   }
 
   Action first_action() const {
@@ -114,11 +101,21 @@ class Engine {
     return action;
   }
 
-  void finish(Segments const& segments, std::int64_t keys) const {
-    std::int64_t const tiles = std::max(keys / Tuning::keys_per_team, Tuning::chunks(exec_.concurrency()));
-    std::int64_t const per_tile = divide_up(segments.count, tiles);
-    launch<Tuning::resident_finishing_teams>("unfray::sort::finish", divide_up(segments.count, per_tile),
-                                             FinishSegments<Job, Tuning>{shared_.job, segments, team_limit_, per_tile});
+  void finish(Segments const& segments, std::int64_t keys, [[maybe_unused]] bool has_middling) const {
+    std::int64_t const wanted = std::max(keys / Tuning::keys_per_team, Tuning::chunks(exec_.concurrency()));
+    std::int64_t const per_tile = divide_up(segments.count, wanted);
+    std::int64_t const tiles = divide_up(segments.count, per_tile);
+    Range sizes{1, team_limit_ + 1};
+    if constexpr (Tuning::team_size > 1) {
+      // A kernel that never bins needs half the registers, so twice the teams fit a GPU.
+      sizes.first = Tuning::tile + 1;
+      launch("unfray::sort::finish_tiles", tiles,
+             FinishSegments<Job, TileSort<Job, Tuning>>{shared_.job, segments, {1, sizes.first}, per_tile});
+      if (!has_middling) return;
+    }
+    launch<Tuning::team_size, Tuning::resident_heavy_teams>(
+        "unfray::sort::finish", tiles,
+        FinishSegments<Job, TeamSort<Job, Tuning>>{shared_.job, segments, sizes, per_tile});
   }
 
   static int bin_bits_for(std::int64_t keys) {
@@ -126,20 +123,14 @@ class Engine {
     return static_cast<int>(std::bit_width(static_cast<unsigned>(bins - 1)));
   }
 
-  template <int ResidentTeams = Tuning::resident_teams, class Functor>
+  template <int TeamSize = Tuning::team_size, int ResidentTeams = Tuning::resident_teams, class Functor>
   void launch(char const* label, std::int64_t tiles, Functor const& functor) const {
-    for_each_tile<Tuning::team_size, ResidentTeams>(label, exec_, tiles, functor);
-  }
-
-  template <class Functor>
-  void launch_for_each(char const* label, std::int64_t count, Functor const& functor) const {
-    launch(label, divide_up(count, Tuning::bins_per_step), EachIndex<Functor, Tuning::bins_per_step>{functor, count});
+    for_each_tile<TeamSize, ResidentTeams>(label, exec_, tiles, functor);
   }
 
   typename Call::Exec const& exec_;
   Tally<typename Job::Code, Tuning>* tally_ = nullptr;
   LevelJob<Job> shared_;
-  LargeTotals* totals_ = nullptr;
   std::int64_t team_limit_ = Tuning::tile;
 };
 

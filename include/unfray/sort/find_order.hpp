@@ -17,6 +17,7 @@ struct FieldCodes {
   using Tuple = Projected<Projection, Key>;
   using Bits = UnsignedOfSize<Fields<Tuple>::bytes>;
   using Code = CodeFor<Bits>;
+  static constexpr bool sorts_first = End == field_count<Tuple>;
   Items<Key const> keys;
   By<Projection> by;
 
@@ -37,13 +38,13 @@ struct FieldCodes {
 };
 
 /// Writes the codes by which the next sort goes. The first sort starts the order, and the others follow it.
-template <class Codes, bool StartsOrder>
+template <class Codes>
 struct LoadCodes {
   Codes codes;
   Records<typename Codes::Bits, true> to;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t slot, std::int64_t start, std::int64_t index) const {
-    if constexpr (StartsOrder) {
+    if constexpr (Codes::sorts_first) {
       to.values.store(slot, index);
     } else {
       index = static_cast<std::int64_t>(to.values.load(slot));
@@ -74,13 +75,19 @@ struct WriteIndexAtRank {
   }
 };
 
-/// Calls `function` with the LoadCodes for each word of the fields before End, from the last word to the first.
-template <std::size_t End, class Key, class Projection, class Side, class Function>
-void for_each_word(Items<Key const> keys, By<Projection> const& by, Side const& to, Function const& function) {
-  using Tuple = Projected<Projection, Key>;
-  constexpr std::size_t first = Fields<Tuple>::first_in_word(End);
-  function(LoadCodes < FieldCodes<Key, Projection, first, End>, End == field_count < Tuple >> {{keys, by}, to});
-  if constexpr (first > 0) sorting::for_each_word<first>(keys, by, to, function);
+/// Calls `function` with the FieldCodes for each word of the fields before End, from the last word to the first.
+template <std::size_t End, class Key, class Projection, class Function>
+void for_each_word(Items<Key const> keys, By<Projection> const& by, Function const& function) {
+  constexpr std::size_t first = Fields<Projected<Projection, Key>>::first_in_word(End);
+  function(FieldCodes<Key, Projection, first, End>{keys, by});
+  if constexpr (first > 0) sorting::for_each_word<first>(keys, by, function);
+}
+
+/// A stable sort of `values` by a word of codes, for which it takes room.
+template <class Tuple, class Call, class Bits = UnsignedOfSize<Fields<Tuple>::bytes>>
+Job<Bits, true> job_for_codes(Call const& call, Census const& census, AnyColumn values) {
+  Bits* const codes = call.workspace.items.template get<Bits>(call.name, call.exec, census.keys.value());
+  return {{}, {Column<Bits>::at(codes), values}, {}};
 }
 
 /// One stable sort for each word of fields.
@@ -88,19 +95,16 @@ template <class Call, class Lists, class Key, class Projection>
 void find_order(Call const& call, Packing<Call, Lists> const& packing, Census const& census, By<Projection> const& by,
                 Items<Key const> keys, AnyColumn order) {
   using Tuple = Projected<Projection, Key>;
-  using Bits = UnsignedOfSize<Fields<Tuple>::bytes>;
   if constexpr (Fields<Tuple>::bytes <= 8 && is_lists<Lists>) {
     if (census.longest <= Call::Tuning::short_list) {
       using Task = WriteIndexAtRank<FieldCodes<Key, Projection, 0, field_count<Tuple>>>;
       return rank_short_lists(call, Task{{keys, by}, packing.offsets(), order}, packing.lists());
     }
   }
-  Job<Bits, true> job{};
-  job.home = {Column<Bits>::at(call.workspace.items.template get<Bits>(call.name, call.exec, census.keys.value())),
-              order};
-  InPlaceSort<Call, Job<Bits, true>> in_place(call, job, census);
-  sorting::for_each_word<field_count<Tuple>>(keys, by, job.home, [&](auto const& load) {
-    packing.for_each_key("unfray::sort::load", load);
+  auto const job = job_for_codes<Tuple>(call, census, order);
+  InPlaceSort in_place(call, job, census);
+  sorting::for_each_word<field_count<Tuple>>(keys, by, [&]<class Codes>(Codes const& codes) {
+    packing.for_each_key("unfray::sort::load", LoadCodes<Codes>{codes, job.home});
     in_place.run(packing.packed());
   });
 }

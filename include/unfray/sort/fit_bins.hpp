@@ -19,6 +19,15 @@ KOKKOS_FUNCTION int sample_size(std::int64_t keys) {
   return static_cast<int>(Kokkos::clamp<std::int64_t>(keys / 128, 128, +Tuning::sample));
 }
 
+/// One key from each stretch.
+template <class Bits>
+struct Sample {
+  Column<Bits> keys;
+  std::int64_t stretch;
+
+  KOKKOS_FUNCTION Bits load(int index) const { return keys.load(sample_position(index, stretch)); }
+};
+
 /// Fits bins to a sample, so that they fill about equally. A bad sample costs time and nothing else.
 template <class Code, class Tuning>
 class BinFitter {
@@ -27,10 +36,8 @@ class BinFitter {
   KOKKOS_FUNCTION void draw_sample(Team const& team, Codec<Bits, Stable> const codec, Column<Bits> const keys,
                                    std::int64_t key_count) {
     int const size = sample_size<Tuning>(key_count);
-    std::int64_t const stretch = key_count / size;
-    for (int index = team.rank(); index < size; index += team.size()) {
-      sample_[index] = codec.encode(keys.load(sample_position(index, stretch)));
-    }
+    for_each_loaded(team, Sample<Bits>{keys, key_count / size}, size,
+                    [&](int index, Bits key) { sample_[index] = codec.encode(key); });
     if (team.rank() == 0) size_ = size;
     team.barrier();
   }
@@ -95,7 +102,7 @@ class BinFitter {
   template <class Team>
   KOKKOS_FUNCTION void count_cells(Team const& team, BinMap<Code>& map, int cell_bits) {
     auto const code_at = [&](int index) { return map.is_logarithmic ? map.warp(sample_[index]) : sample_[index]; };
-    auto bounds = Bounds<Code>::none();
+    Bounds<Code> bounds;
     for (int index = team.rank(); index < size_; index += team.size()) bounds.include(code_at(index));
     map.cut_into_cells(bounds.joined(team), cell_bits);
     clear_counts(team, cells_, (1 << cell_bits) + 1);

@@ -50,30 +50,36 @@ struct Level {
   }
 };
 
-/// Zeroed by the host. One word counts large segments above their chunks, so that one atomic step reserves both.
 struct LargeTotals {
-  std::uint64_t segments_and_chunks;
-  std::uint64_t keys;
+  std::int64_t segments = 0;
+  std::int64_t chunks = 0;
+  std::int64_t keys = 0;
+  /// Segments that are not large, and yet exceed a tile.
+  std::int64_t middling = 0;
 
-  KOKKOS_FUNCTION std::int64_t segments() const { return static_cast<std::int64_t>(segments_and_chunks >> 32); }
-  KOKKOS_FUNCTION std::int64_t chunks() const { return static_cast<std::int64_t>(segments_and_chunks & 0xffffffff); }
+  KOKKOS_FUNCTION LargeTotals& operator+=(LargeTotals const& other) {
+    return *this = {segments + other.segments, chunks + other.chunks, keys + other.keys, middling + other.middling};
+  }
 };
 
-/// Lists the segments that are too large for one team, in any order: it reaches no result.
+/// Lists the segments that are too large for one team.
 struct SelectLarge {
   Segments segments;
+  std::int64_t tile;
   std::int64_t team_limit;
   Level level;
-  LargeTotals* totals;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t index) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t index, LargeTotals& before, bool is_final) const {
     Segment const segment = segments[index];
-    if (segment.size <= team_limit) return;
-    std::uint64_t const mine = (std::uint64_t{1} << 32) + divide_up(segment.size, level.chunk_size);
-    LargeTotals const before{Kokkos::atomic_fetch_add(&totals->segments_and_chunks, mine), 0};
-    Kokkos::atomic_add(&totals->keys, static_cast<std::uint64_t>(segment.size));
-    level.large[before.segments()] = segment;
-    level.first_chunks[before.segments()] = before.chunks();
+    if (segment.size <= team_limit) {
+      before.middling += segment.size > tile ? 1 : 0;
+      return;
+    }
+    if (is_final) {
+      level.large[before.segments] = segment;
+      level.first_chunks[before.segments] = before.chunks;
+    }
+    before += {1, divide_up(segment.size, level.chunk_size), segment.size, 0};
   }
 };
 
@@ -83,7 +89,7 @@ struct SumChunks {
 
   KOKKOS_FUNCTION void operator()(std::int64_t index) const {
     // Loading a few counts before storing any keeps several loads in flight.
-    constexpr int group = 8;
+    constexpr int group = 16;
     Range const chunks = level.chunks_of(index >> level.bin_bits);
     std::int64_t* const column = level.counts + (index & (level.bin_count() - 1));
     std::int64_t total = 0;

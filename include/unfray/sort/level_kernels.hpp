@@ -32,8 +32,9 @@ template <class Job>
 struct LevelJob {
   Job job;
   Level level;
-  /// The first level fits its bins to a sample. Later ones use the exact range, which no input can defeat.
-  bool is_first;
+  /// Level 0 fits its bins to a sample, and level 1 cuts a sample's range evenly. Later ones cut the exact range, which
+  /// no input can defeat.
+  int depth;
   Survey<typename Job::Code>* surveys;
   Plan<typename Job::Code>* plans;
   std::uint32_t* tables;
@@ -47,12 +48,12 @@ struct SurveyChunks : LevelJob<Job> {
     Chunk const chunk = this->level.chunk(team.tile());
     auto const keys = this->job.source(this->level.large[chunk.large]).keys.from(chunk.offset);
     Survey<typename Job::Code> survey{};
-    if (this->is_first) {
+    if (this->depth == 0) {
       for (int first = chunk.offset == 0 ? 1 : 0; first < chunk.size && survey.disorder != either_way; first += step) {
         survey.disorder |= find_disorder(team, keys.from(first), Kokkos::min(chunk.size - first, +step));
       }
     } else {
-      survey.bounds = find_bounds(team, this->job.codec, keys, chunk.size);
+      survey.bounds = find_bounds<Tuning>(team, this->job.codec, keys, chunk.size, this->depth == 1);
     }
     if (team.rank() == 0) this->surveys[team.tile()] = survey;
   }
@@ -61,22 +62,27 @@ struct SurveyChunks : LevelJob<Job> {
 
   template <class Team>
   KOKKOS_FUNCTION int find_disorder(Team const& team, Column<typename Job::Bits> const keys, int size) const {
-    // This pass is quicker than the others, so it must look further ahead.
-    if constexpr (Team::max_size == 1) read_ahead<step>(keys, 3 * read_ahead_bytes);
+    using Code = typename Job::Code;
+    constexpr int lanes = Team::max_size == 1 ? cache_line_bytes / sizeof(Code) : 1;
     auto const codec = this->job.codec;
-    typename Job::Code falls = 0;
-    typename Job::Code rises = 0;
-    typename Job::Code pairs = 0;
-    for (int index = team.rank(); index < size; index += team.size()) {
-      auto const before = codec.encode(keys.load(index - 1));
-      auto const code = codec.encode(keys.load(index));
-      falls += code < before ? 1 : 0;
-      rises += code > before ? 1 : 0;
-      ++pairs;
+    auto const disorder_at = [&](int index) {
+      Code const before = codec.encode(keys.load(index - 1));
+      Code const code = codec.encode(keys.load(index));
+      // A reversal would swap equal keys.
+      bool const bars_reversal = Job::stable ? code >= before : code > before;
+      return (code < before ? Code{as_given} : 0) | (bars_reversal ? Code{if_reversed} : 0);
+    };
+    Code found[lanes] = {};
+    int first = team.rank() * lanes;
+    for (; first + lanes <= size; first += team.size() * lanes) {
+      // This pass is quicker than the others, so it must look further ahead.
+      read_ahead(keys.from(first).data, 8192);
+      UNFRAY_UNROLL(1)
+      for (int lane = 0; lane < lanes; ++lane) found[lane] |= disorder_at(first + lane);
     }
-    // A reversal would swap equal keys.
-    bool const can_reverse = Job::stable ? falls == pairs : rises == 0;
-    int disorder = (falls > 0 ? as_given : 0) | (can_reverse ? 0 : if_reversed);
+    int disorder = 0;
+    for (; first < size; ++first) disorder |= static_cast<int>(disorder_at(first));
+    for (Code const flags : found) disorder |= static_cast<int>(flags);
     return across<AnyBits>(team, disorder);
   }
 };
@@ -89,19 +95,18 @@ struct PlanSegments : LevelJob<Job> {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& fitter) const {
     Range const chunks = this->level.chunks_of(team.tile());
-    auto bounds = Bounds<Code>::none();
+    Bounds<Code> bounds;
     int disorder = 0;
     for (std::int64_t chunk = chunks.first + team.rank(); chunk < chunks.last; chunk += team.size()) {
       Survey<Code> const survey = this->surveys[chunk];
       disorder |= survey.disorder;
-      bounds.include(survey.bounds.low);
-      bounds.include(survey.bounds.high);
+      bounds = Bounds<Code>::of(bounds, survey.bounds);
     }
     disorder = across<AnyBits>(team, disorder);
     bounds = bounds.joined(team);
 
     Plan<Code> plan{disorder == either_way ? Action::bin : disorder == as_given ? Action::reverse : Action::none, {}};
-    if (!this->is_first) {
+    if (this->depth > 0) {
       plan = {bounds.span() == 0 ? Action::none : Action::bin, BinMap<Code>::even(bounds, this->level.bin_count())};
     } else if (plan.action == Action::bin) {
       Segment const segment = this->level.large[team.tile()];
@@ -116,7 +121,6 @@ struct PlanSegments : LevelJob<Job> {
 template <class Job, class Tuning>
 struct CountChunks : LevelJob<Job> {
   struct Scratch {
-    Partition<Job, Tuning> partition;
     int counts[Tuning::max_bins];
   };
 
@@ -128,7 +132,7 @@ struct CountChunks : LevelJob<Job> {
     clear_counts(team, scratch.counts, bins);
     if (plan.action == Action::bin) {
       auto const keys = this->job.source(this->level.large[chunk.large]).keys.from(chunk.offset);
-      scratch.partition.count(team, this->job, plan.map, keys, chunk.size, scratch.counts);
+      Partition<Job, Tuning>::count(team, this->job, plan.map, keys, chunk.size, scratch.counts);
     }
     team.barrier();
     for (int bin = team.rank(); bin < bins; bin += team.size()) {
@@ -170,13 +174,13 @@ struct MoveChunks : LevelJob<Job> {
   }
 };
 
-/// Gives each segment that is not large to one team, which sorts it to the end.
-template <class Job, class Tuning>
+/// Gives each segment whose size lies in `sizes` to one team, which sorts it to the end.
+template <class Job, class Sorter>
 struct FinishSegments {
-  using Scratch = TeamSort<Job, Tuning>;
+  using Scratch = Sorter;
   Job job;
   Segments segments;
-  std::int64_t team_limit;
+  Range sizes;
   std::int64_t segments_per_tile;
 
   template <class Team>
@@ -184,7 +188,7 @@ struct FinishSegments {
     Range const mine = tile_range(team.tile(), segments_per_tile, segments.count);
     for (std::int64_t index = mine.first; index < mine.last; ++index) {
       Segment const segment = segments[index];
-      if (segment.size > 0 && segment.size <= team_limit) sorter.sort(team, job, segment);
+      if (segment.size >= sizes.first && segment.size < sizes.last) sorter.sort(team, job, segment);
     }
   }
 };

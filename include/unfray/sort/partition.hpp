@@ -5,26 +5,27 @@
 #include <type_traits>
 #include <unfray/core/lanes.hpp>
 #include <unfray/core/prefetch.hpp>
+#include <unfray/core/team.hpp>
 #include <unfray/sort/bin_map.hpp>
-#include <unfray/sort/words_wide.hpp>
+#include <unfray/sort/fit_bins.hpp>
+#include <unfray/sort/partition_wide.hpp>
 
 // The steps by which a team bins a stretch of fewer than 2^31 records, a batch at a time.
 namespace unfray::detail::sorting {
 
-inline constexpr int read_ahead_bytes = 4096;
-
-/// Asks a CPU for the `Count` keys that lie `distance` bytes beyond these.
-template <int Count, class Bits>
-KOKKOS_FORCEINLINE_FUNCTION void read_ahead(Column<Bits> const keys, int distance) {
-  constexpr int bytes = Count * sizeof(Bits);
-  for (int byte = 0; byte < bytes; byte += cache_line_bytes) prefetch(keys.data, distance + byte);
-}
-
-template <class Team, class Bits, bool Stable>
+/// Where `may_sample`, some keys may lie outside the bounds. Even so, a span of zero means that all keys are equal.
+template <class Tuning, class Team, class Bits, bool Stable>
 KOKKOS_FUNCTION Bounds<CodeFor<Bits>> find_bounds(Team const& team, Codec<Bits, Stable> const codec,
-                                                  Column<Bits> const keys, int size) {
-  auto bounds = Bounds<CodeFor<Bits>>::none();
-  for (int index = team.rank(); index < size; index += team.size()) bounds.include(codec.encode(keys.load(index)));
+                                                  Column<Bits> const keys, int size, bool may_sample) {
+  Bounds<CodeFor<Bits>> bounds;
+  auto const include = [&](int /*index*/, Bits key) { bounds.include(codec.encode(key)); };
+  if (may_sample) {
+    int const drawn = sample_size<Tuning>(size);
+    for_each_loaded(team, Sample<Bits>{keys, size / drawn}, drawn, include);
+    bounds = bounds.joined(team);
+    if (bounds.span() > 0) return bounds;
+  }
+  for_each_loaded(team, keys, size, include);
   return bounds.joined(team);
 }
 
@@ -36,11 +37,14 @@ class SoloPartition {
   using Keys = Column<typename Job::Bits>;
   using Side = typename Job::Side;
 
-  KOKKOS_FUNCTION void count(SoloTeam const& /*team*/, Job const& job, Map const& map, Keys const keys, int size,
-                             int* counts) {
+  /// Meanwhile it fetches the lines of `target`, if a scatter there is to follow.
+  KOKKOS_FUNCTION static void count(SoloTeam const& /*team*/, Job const& job, Map const& map, Keys const keys, int size,
+                                    int* counts, Side const* target = nullptr) {
+    SoloPartition own;
     for (int first = 0; first < size; first += Tuning::batch) {
-      int const batch = find_batch_places(job, map, keys.from(first), size - first);
-      for_each_bin(map, batch, [&](int /*index*/, std::uint32_t bin) { ++counts[bin]; });
+      int const batch = own.find_batch_places(job, map, keys.from(first), size - first);
+      if (target != nullptr) fetch_for_writing(target->from(first));
+      own.for_each_bin(map, batch, [&](int /*index*/, std::uint32_t bin) { ++counts[bin]; });
     }
   }
 
@@ -60,7 +64,7 @@ class SoloPartition {
         });
       };
       if constexpr (Job::stable) {
-        for (int index = 0; index < batch; index += 8) prefetch(source.values.address(index), read_ahead_bytes);
+        for (int index = 0; index < batch; index += 8) read_ahead(source.values.address(index));
         to.values.with_known_width(team, move_batch, source.values);
       } else {
         move_batch();
@@ -69,6 +73,13 @@ class SoloPartition {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION static void fetch_for_writing(Side const batch) {
+    for (int index = 0; index < Tuning::batch; index += 8) {
+      prefetch<true>(batch.keys.data, index * sizeof(typename Job::Bits));
+      if constexpr (Job::stable) prefetch<true>(batch.values.data, std::int64_t{index} * batch.values.width);
+    }
+  }
+
   template <class Values>
   KOKKOS_FORCEINLINE_FUNCTION static void move_value(std::int64_t position, int index, Values const& to,
                                                      Values const& from) {
@@ -89,7 +100,7 @@ class SoloPartition {
 
   /// Each kind of map has a loop of its own, which the compiler can vectorise.
   [[gnu::noinline]] KOKKOS_FUNCTION int find_batch_places(Job const& job, Map const& map, Keys const keys, int left) {
-    read_ahead<Tuning::batch>(keys, read_ahead_bytes);
+    read_ahead<Tuning::batch>(keys.data);
     int const batch = Kokkos::min(left, +Tuning::batch);
     auto const codec = job.codec;
     Map const copy = map;
@@ -98,7 +109,7 @@ class SoloPartition {
       for (int index = 0; index < batch; ++index) places[index] = place_of(codec.encode(keys.load(index)));
     };
     if (copy.table == nullptr) {
-      for_each_key([&](auto code) { return copy.shifted_offset(code); });
+      for_each_key([&](auto code) { return copy.even_bin(code); });
     } else if (copy.is_logarithmic) {
       for_each_key([&](auto code) { return copy.place(copy.warp(code)); });
     } else {
@@ -108,78 +119,6 @@ class SoloPartition {
   }
 
   alignas(cache_line_bytes) std::uint32_t places_[Tuning::batch];
-};
-
-/// Orders each batch by bin in scratch, so that neighbouring threads write neighbouring records.
-template <class Job, class Tuning>
-class WidePartition {
- public:
-  using Map = BinMap<typename Job::Code>;
-  using Keys = Column<typename Job::Bits>;
-  using Side = typename Job::Side;
-
-  template <class Team>
-  KOKKOS_FUNCTION void count(Team const& team, Job const& job, Map const map, Keys const keys, int size, int* counts) {
-    for (int first = 0; first < size; first += Tuning::batch) {
-      count_batch(team, job, map, keys.from(first), Kokkos::min(size - first, +Tuning::batch), counts);
-    }
-  }
-
-  template <class Team>
-  KOKKOS_FUNCTION void scatter(Team const& team, Job const& job, Map const map, Side const to, Side const from,
-                               int size, std::int64_t* cursors, int bins) {
-    for (int first = 0; first < size; first += Tuning::batch) {
-      Side const source = from.from(first);
-      int const batch = Kokkos::min(size - first, +Tuning::batch);
-      clear_counts(team, starts_, bins + 1);
-      count_batch(team, job, map, source.keys, batch, starts_);
-      scan_in_place(team, starts_, bins + 1);
-      // For the while of this batch, a cursor is where the batch's first word would go if it were in that bin.
-      for (int bin = team.rank(); bin < bins; bin += team.size()) {
-        cursors[bin] -= starts_[bin];
-        ends_[bin] = starts_[bin];
-      }
-      order_batch(team, batch, bins);
-      for (int index = team.rank(); index < batch; index += team.size()) {
-        std::uint32_t const word = words_.output()[index];
-        to.copy(cursors[word / Tuning::batch] + index, source, word % Tuning::batch);
-      }
-      team.barrier();
-      for (int bin = team.rank(); bin < bins; bin += team.size()) cursors[bin] += starts_[bin + 1];
-    }
-    team.barrier();
-  }
-
- private:
-  template <class Team>
-  KOKKOS_FUNCTION void count_batch(Team const& team, Job const& job, Map const& map, Keys const keys, int batch,
-                                   int* counts) {
-    std::uint32_t* const bins = words_.input();
-
-    for (int index = team.rank(); index < batch; index += team.size()) {
-      bins[index] = map.bin_of(job.codec.encode(keys.load(index)));
-      count_one(team, counts[bins[index]]);
-    }
-  }
-
-  /// Leaves words that hold a bin above an index, ordered by bin. Keys alone may take any order within a bin, since
-  /// the bin is sorted later and equal codes mean equal bits.
-  template <class Team>
-  KOKKOS_FUNCTION void order_batch(Team const& team, int batch, int bins) {
-    std::uint32_t* const input = words_.input();
-    team.barrier();
-    for (int index = team.rank(); index < batch; index += team.size()) {
-      std::uint32_t const bin = input[index];
-      (Job::stable ? input[index] : words_.output()[count_one(team, ends_[bin])]) = bin * Tuning::batch + index;
-    }
-    team.barrier();
-    if constexpr (Job::stable) words_.sort(team, batch, {0, static_cast<std::uint32_t>(bins * Tuning::batch - 1)}, {});
-  }
-
-  static_assert(Tuning::batch <= Tuning::tile && Tuning::team_bins <= Tuning::max_bins);
-  WideWordSort<std::uint32_t, Tuning> words_;
-  int starts_[Tuning::max_bins + 1];
-  int ends_[Tuning::max_bins];
 };
 
 template <class Job, class Tuning>

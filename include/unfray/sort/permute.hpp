@@ -11,6 +11,7 @@
 #include <unfray/core/stream_line.hpp>
 #include <unfray/sort/records.hpp>
 #include <unfray/sort/rows.hpp>
+#include <unfray/sort/team_steps.hpp>
 #include <unfray/sort/workspace.hpp>
 
 namespace unfray::detail::sorting {
@@ -96,7 +97,10 @@ struct MoveRows {
           return rows + (moves.origin + static_cast<std::int64_t>(order.load(row))) * self.row_stride;
         };
         for_each_word([&](std::int64_t row, std::int64_t word) {
-          if (Team::max_size == 1 && row + rows_ahead < moves.size) prefetch(source_of(row + rows_ahead) + word);
+          if (Team::max_size == 1 && row + rows_ahead < moves.size) {
+            read_ahead(order.address(row + rows_ahead));
+            read_ahead(source_of(row + rows_ahead) + word, 0);
+          }
           packed[row * words + word].bits = source_of(row)[word].bits;
         });
       });

@@ -45,7 +45,7 @@ struct DenseColumn {
   KOKKOS_FUNCTION void store(std::int64_t index, std::uint64_t bits) const {
     data[index].bits = static_cast<Bits>(bits);
   }
-  KOKKOS_FUNCTION void const* address(std::int64_t index) const { return data + index; }
+  KOKKOS_FUNCTION Aliased<Bits> const* address(std::int64_t index) const { return data + index; }
 };
 
 /// A Column whose width, of 1, 2, 4 or 8 bytes, is known only at run time. Loads fill the upper bits with zeros.

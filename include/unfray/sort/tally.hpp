@@ -73,7 +73,7 @@ struct FindDistinctKeys : TallyJob<Job, Tuning> {
   template <class Team>
   KOKKOS_FUNCTION int list_distinct(Team const& team, Scratch& scratch) const {
     Code* const drawn = scratch.words.input();
-    auto bounds = Bounds<Code>::none();
+    Bounds<Code> bounds;
     for (int index = team.rank(); index < sample; index += team.size()) {
       drawn[index] = this->job.codec.encode(this->job.home.keys.load(sample_position(index, this->size / sample)));
       bounds.include(drawn[index]);
@@ -134,13 +134,11 @@ struct CountDistinctKeys : TallyJob<Job, Tuning> {
       auto const keys = this->job.home.keys.from(first);
       auto const count = static_cast<int>(Kokkos::min<std::int64_t>(mine.last - first, +step));
       Code strangers = 0;
-
-      for (int index = team.rank(); index < count; index += team.size()) {
-        Code const key = keys.load(index);
+      for_each_loaded(team, keys, count, [&](int /*index*/, Code key) {
         int const slot = Table::slot(key, multiplier);
         strangers |= key ^ scratch.keys[slot];
         count_one(team, scratch.counts[slot]);
-      }
+      });
       if (across<Greatest>(team, strangers != 0 ? 1 : 0) != 0) return Kokkos::atomic_store(&table.distinct, 0);
     }
     team.barrier();
@@ -173,7 +171,7 @@ bool sort_by_tally(Exec const& exec, TallyJob<Job, Tuning> const& tally) {
     return distinct;
   };
   std::int64_t const chunks = divide_up(tally.size, tally.chunk_size);
-  for_each_tile<Tuning::team_size>("unfray::sort::find_distinct", exec, 1, FindDistinctKeys<Job, Tuning>{tally});
+  for_each_tile<Tuning::team_size, 1>("unfray::sort::find_distinct", exec, 1, FindDistinctKeys<Job, Tuning>{tally});
   int const distinct = read_distinct();
   if (distinct == 0) return false;
   for_each_tile<Tuning::team_size>("unfray::sort::tally", exec, chunks,

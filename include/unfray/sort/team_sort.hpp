@@ -7,8 +7,8 @@
 
 namespace unfray::detail::sorting {
 
-/// One team sorts a segment of up to team_tiles tiles. It bins what is too large for a tile, over its exact range,
-/// so that every round gains some bits of the code.
+/// One team sorts a segment of up to team_tiles tiles. It bins what is too large for a tile: first over the range of a
+/// sample, and then over the exact range, so that every round gains some bits of the code.
 template <class Job, class Tuning>
 class TeamSort {
  public:
@@ -27,7 +27,7 @@ class TeamSort {
       } else if (part.size > Tuning::tile) {
         binned = part;
         bin = 0;
-        bins = split(team, job, part.of(whole));
+        bins = split(team, job, part.of(whole), part.size == whole.size);
       } else if (part.size > 0) {
         tile_.sort(team, job, part.of(whole));
       }
@@ -64,30 +64,34 @@ class TeamSort {
 
   /// Bins a segment into the other side, and gives the number of bins: none if that has sorted it.
   template <class Team>
-  KOKKOS_FUNCTION int split(Team const& team, Job const& job, Segment const& segment) {
+  KOKKOS_FUNCTION int split(Team const& team, Job const& job, Segment const& segment, bool may_sample) {
     auto const from = job.source(segment);
     int const size = static_cast<int>(segment.size);
-    auto const bounds = find_bounds(team, job.codec, from.keys, size);
+    auto bounds = find_bounds<Tuning>(team, job.codec, from.keys, size, may_sample);
     if (bounds.span() == 0) {
       if (segment.in_spare) copy_records(team, job.destination(segment), from, size);
       return 0;
     }
     if constexpr (!Job::stable) {
       // Short runs would leave most of a team idle.
-      if (bounds.span() < static_cast<unsigned>(Kokkos::min(+Tuning::slots, size / (8 + team.size() / 4)))) {
+      auto const narrow = static_cast<unsigned>(Kokkos::min(+Tuning::slots, size / (8 + team.size() / 4)));
+      if (may_sample && bounds.span() < narrow) bounds = find_bounds<Tuning>(team, job.codec, from.keys, size, false);
+      if (bounds.span() < narrow) {
         count_and_rewrite(team, job, segment, bounds);
         return 0;
       }
     }
     int const wanted = Kokkos::clamp(size / (Tuning::bin_size / 8), +Tuning::min_bins, +Tuning::team_bins);
     auto const map = BinMap<typename Job::Code>::even(bounds, wanted);
-    int const bins = static_cast<int>(map.shifted_offset(bounds.high)) + 1;
+    int const bins = static_cast<int>(map.even_bin(bounds.high)) + 1;
 
     clear_counts(team, starts_, bins + 1);
-    splitting_.partition.count(team, job, map, from.keys, size, starts_);
+    auto const to = job.other_side(segment);
+    Partition<Job, Tuning>::count(team, job, map, from.keys, size, starts_,
+                                  size <= Tuning::max_prefetched ? &to : nullptr);
     scan_in_place(team, starts_, bins + 1);
     for (int bin = team.rank(); bin < bins; bin += team.size()) splitting_.cursors[bin] = starts_[bin];
-    splitting_.partition.scatter(team, job, map, job.other_side(segment), from, size, splitting_.cursors, bins);
+    splitting_.partition.scatter(team, job, map, to, from, size, splitting_.cursors, bins);
     return bins;
   }
 
@@ -98,8 +102,8 @@ class TeamSort {
     int const codes = static_cast<int>(bounds.span()) + 1;
     int* const counts = splitting_.counts;
     clear_counts(team, counts, codes);
-    splitting_.partition.count(team, job, BinMap<typename Job::Code>::even(bounds, codes), job.source(segment).keys,
-                               static_cast<int>(segment.size), counts);
+    Partition<Job, Tuning>::count(team, job, BinMap<typename Job::Code>::even(bounds, codes), job.source(segment).keys,
+                                  static_cast<int>(segment.size), counts);
     team.barrier();
     auto keys = job.destination(segment).keys;
     for (int code = 0; code < codes; ++code) {
@@ -108,6 +112,7 @@ class TeamSort {
     }
   }
 
+  static_assert(Tuning::slots <= 1 << (32 - BinMap<typename Job::Code>::scale_bits));
   union {
     TileSort<Job, Tuning> tile_;
     Splitting splitting_;

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <unfray/core/lanes.hpp>
+#include <unfray/core/prefetch.hpp>
+#include <unfray/core/scratch_counter.hpp>
 
 // Small steps that a team of any width takes together. Every thread must reach each that has a barrier or a join.
 namespace unfray::detail::sorting {
@@ -17,6 +20,7 @@ struct Reducer {
   KOKKOS_FUNCTION T& reference() const { return *value; }
 };
 
+/// For values that are not negative.
 struct Greatest {
   template <class T>
   KOKKOS_FUNCTION static T of(T a, T b) {
@@ -32,7 +36,7 @@ struct AnyBits {
   KOKKOS_FUNCTION static int of(int a, int b) { return a | b; }
 };
 
-/// Joins the threads' values, which are not negative, and gives the result to each.
+/// Joins the threads' values, and gives the result to each.
 template <class Join, class Team, class T>
 KOKKOS_FUNCTION T across(Team const& team, T value) {
   team.reduce(Reducer<T, Join>{&value});
@@ -42,15 +46,18 @@ KOKKOS_FUNCTION T across(Team const& team, T value) {
 /// Replaces each of `counts` by the sum of those before it, between two barriers.
 template <class Team, class Count>
 KOKKOS_FUNCTION void scan_in_place(Team const& team, Count* counts, int size) {
-  int const share = (size + team.size() - 1) / team.size();
+  // An odd share spreads the threads over the banks of a GPU's scratch.
+  int const share = (size + team.size() - 1) / team.size() | 1;
   int const first = Kokkos::min(team.rank() * share, size);
   int const last = Kokkos::min(first + share, size);
   team.barrier();
   Count before = 0;
   if constexpr (Team::max_size > 1) {
+    UNFRAY_UNROLL(2)
     for (int index = first; index < last; ++index) before += counts[index];
     before = team.scan(before).before;
   }
+  UNFRAY_UNROLL(2)
   for (int index = first; index < last; ++index) {
     Count const count = counts[index];
     counts[index] = before;
@@ -66,13 +73,37 @@ KOKKOS_FUNCTION void clear_counts(Team const& team, Count* counts, int size) {
   team.barrier();
 }
 
-/// Adds one to a counter that the team shares, and gives its former value.
-template <class Team>
-KOKKOS_FORCEINLINE_FUNCTION int count_one(Team const& /*team*/, int& counter) {
+/// Asks a CPU for the `Count` items that a pass will read some time after these.
+template <int Count = 1, class Item>
+KOKKOS_FORCEINLINE_FUNCTION void read_ahead(Item const* items, int distance_bytes = 4096) {
+  constexpr int bytes = Count * sizeof(Item);
+  for (int byte = 0; byte < bytes; byte += cache_line_bytes) prefetch<false, true>(items, distance_bytes + byte);
+}
+
+/// visit(step, index) for the indices below `size` that fall to this thread in `Steps` steps. An array indexed by
+/// `step` stays in registers.
+template <int Steps, class Team, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_held(Team const& team, int size, Visit const& visit) {
+  UNFRAY_UNROLL_ON_GPU
+  for (int step = 0; step < Steps; ++step) {
+    int const index = step * team.size() + team.rank();
+    if (index < size) visit(step, index);
+  }
+}
+
+/// use(index, items.load(index)) for each index below `size`. A GPU's thread stalls at the first use of a load, and
+/// needs several in flight to keep memory busy, so in a wide team it loads a few before it uses any.
+template <class Team, class Items, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_loaded(Team const& team, Items const items, int size, Use const& use) {
   if constexpr (Team::max_size == 1) {
-    return counter++;
+    for (int index = 0; index < size; ++index) use(index, items.load(index));
   } else {
-    return Kokkos::atomic_fetch_add(&counter, 1);
+    constexpr int loads = 8;
+    for (int first = 0; first < size; first += loads * team.size()) {
+      decltype(items.load(0)) held[loads] = {};
+      for_each_held<loads>(team, size - first, [&](int step, int index) { held[step] = items.load(first + index); });
+      for_each_held<loads>(team, size - first, [&](int step, int index) { use(first + index, held[step]); });
+    }
   }
 }
 

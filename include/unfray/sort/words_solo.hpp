@@ -114,7 +114,7 @@ class SoloWordSort {
   KOKKOS_FUNCTION bool take_back_unsorted(Run run, Bounds<Word>& bounds) {
     Word const* const words = output() + run.first;
     if (!has_descent(words + 1, run.size - 1)) return false;
-    auto found = Bounds<Word>::none();
+    Bounds<Word> found;
     for (int index = 0; index < run.size; ++index) {
       input_[run.first + index] = words[index];
       found.include(words[index]);

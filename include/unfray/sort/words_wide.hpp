@@ -23,15 +23,15 @@ class WideWordSort {
     int const slot_count = static_cast<int>(bounds.span() >> shift) + 1;
     auto const slot_of = [&](Word word) { return static_cast<int>((word - bounds.low) >> shift); };
 
+    if (team.rank() == 0) crowded_slots_ = 0;
     clear_counts(team, slots_, slot_count);
-    int most = 0;
     for (int index = team.rank(); index < size; index += team.size()) {
       output_[index] = input_[index];
-      most = Kokkos::max(most, count_one(team, slots_[slot_of(input_[index])]));
+      if (count_one(team, slots_[slot_of(input_[index])]) == Tuning::crowd) count_one(team, crowded_slots_);
     }
-    if (shift > 0 && across<Greatest>(team, most) >= Tuning::crowd) return sort_by_network(team, size);
-
     scan_in_place(team, slots_, slot_count);
+    if (shift > 0 && crowded_slots_ > 0) return sort_by_network(team, size);
+
     for (int index = team.rank(); index < size; index += team.size()) {
       input_[count_one(team, slots_[slot_of(output_[index])])] = output_[index];
     }
@@ -65,6 +65,7 @@ class WideWordSort {
   Word input_[Tuning::tile];
   Word output_[Tuning::tile];
   int slots_[Tuning::slots];
+  int crowded_slots_;
 };
 
 template <class Word, class Tuning>

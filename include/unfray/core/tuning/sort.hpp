@@ -8,9 +8,11 @@ namespace unfray::detail {
 template <Hardware hardware>
 struct SortTuning {
   static constexpr int team_size = CoreTuning<hardware>::team_size;
-  /// Teams that a GPU's multiprocessor should hold at once, which bounds their registers: when they finish segments,
-  /// and otherwise.
-  static constexpr int resident_finishing_teams = 2;
+  /// A wider team bins more records at a time, and so writes longer runs.
+  static constexpr int scatter_team_size = tuned(hardware, 1, 512, 64);
+  /// Teams that a GPU's multiprocessor should hold at once, which bounds their registers: when they move records to
+  /// bins, and otherwise.
+  static constexpr int resident_heavy_teams = 2;
   static constexpr int resident_teams = 4;
 
   /// The most keys that a team finishes in scratch, and the size that bins are cut to.
@@ -28,11 +30,14 @@ struct SortTuning {
   /// The greatest fan-out when one team does, and the most tiles that such a segment may fill.
   static constexpr int team_bins = tuned(hardware, 1024, 256, 8);
   static constexpr int team_tiles = tuned(hardware, 512, 128, 16);
-  /// Keys that a team bins at a time.
-  static constexpr int batch = tuned(hardware, 64, 2048, 256);
+  /// Up to this many keys, a CPU's cache can hold their target from before they are moved.
+  static constexpr int max_prefetched = tuned(hardware, 1 << 18, 0, 0);
+  /// The most keys that a team bins at a time, and that each thread of a wide team then holds.
+  static constexpr int batch = tuned(hardware, 256, 4096, 256);
+  static constexpr int held_records = tuned(hardware, 0, 8, 64);
 
   /// Bytes of keys that a team reads before it asks again whether they can still be in order.
-  static constexpr int survey_bytes = tuned(hardware, 256, 16384, 1024);
+  static constexpr int survey_bytes = tuned(hardware, 4096, 16384, 1024);
 
   /// From this many keys on, the host waits to hear whether they are in order, and then skips the other launches.
   static constexpr int min_keys_to_ask = tuned(hardware, 65536, 1 << 22, 1024);
@@ -56,10 +61,10 @@ struct SortTuning {
   static constexpr int short_list = tuned(hardware, 32, 128, 16);
   static constexpr int lists_per_tile = tuned(hardware, 1024, 256, 32);
 
-  /// Bins or segments that a team takes in a step that only keeps their books.
-  static constexpr int bins_per_step = tuned(hardware, 1024, 256, 32);
   /// Bins of a BinSort whose bounds one team finds.
   static constexpr int bins_per_tile = tuned(hardware, 16384, 1024, 64);
+  /// Up to this mean size, counting the keys of such bins is quicker than bisecting for their bounds.
+  static constexpr int max_counted_bin = tuned(hardware, 256, 32, 32);
 
   /// Keys that a thread bins in one step of a reduction.
   static constexpr int keys_per_step = tuned(hardware, 64, 1, 3);
