@@ -28,7 +28,17 @@ struct StoreMass {
   }
 };
 
-enum class Call { transform, transform_into, for_each };
+/// Elements from a function. A mirror image has the same masses.
+struct Mirrored {
+  Array<Momentum> momenta;
+
+  KOKKOS_FUNCTION Momentum operator()(std::int64_t position) const {
+    Momentum const p = momenta(position);
+    return {-p.x, p.y, p.z, p.e};
+  }
+};
+
+enum class Call { transform, transform_into, transform_computed, for_each };
 
 Case masses_case(Settings const& settings, Shape shape, Call call) {
   Events const events = make_events(settings, make_offsets(settings, shape, 2, Output::per_tuple));
@@ -48,6 +58,8 @@ Case masses_case(Settings const& settings, Shape shape, Call call) {
   job.run = [=] {
     if (call == Call::transform) *masses = unfray::transform(Exec{}, pairs, events.momenta, Mass{});
     if (call == Call::transform_into) unfray::transform_into(Exec{}, *masses, pairs, events.momenta, Mass{});
+    if (call == Call::transform_computed)
+      unfray::transform_into(Exec{}, *masses, pairs, Mirrored{events.momenta}, Mass{});
     if (call == Call::for_each) unfray::for_each(Exec{}, pairs, events.momenta, StoreMass{*masses});
   };
   job.is_right = [=] { return all_match(*masses, *plain, is_close); };
@@ -132,6 +144,7 @@ Registration const tuple_cases([] {
   };
   add_cases("transform", {Shape::mean_7_5, Shape::ten}, {Shape::mean_7_5}, masses(Call::transform));
   add_cases("transform_into", all_shapes, {Shape::single}, masses(Call::transform_into));
+  add_cases("transform_into_computed", {Shape::mean_7_5, Shape::mean_40}, {}, masses(Call::transform_computed));
   add_cases("for_each", all_shapes, {Shape::mean_7_5}, masses(Call::for_each));
   add_cases("select", {Shape::mean_7_5, Shape::ten}, {Shape::mean_7_5}, selection(false));
   add_cases("select_into", all_shapes, {}, selection(true));

@@ -41,6 +41,7 @@ void consume_tuples(Exec const& exec, unfray::OffsetLists<> const& lists, Kokkos
   unfray::argmin(exec, unfray::combinations<3>(exec, lists), jets, Mass{});
   unfray::argmax(exec, unfray::combinations<4>(exec, lists), mirrored, Mass{});
   unfray::argmin(exec, unfray::per_element(pairs), jets, Mass{});
+  unfray::min(exec, unfray::cartesian(exec, lists, lists), jets, Mass{});
   unfray::max(exec, unfray::per_element(unfray::cartesian(exec, lists, lists)), unfray::per_slot(jets, mirrored),
               Mass{}, unfray::where(opposed));
   unfray::transform(exec, unfray::permutations<3>(exec, lists), jets, Mass{});

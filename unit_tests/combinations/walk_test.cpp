@@ -247,6 +247,37 @@ TEST(PerSlot, GivesEachSlotElementsOfItsOwnTypeAndSize) {
               plain_best(tuples, tuples.heads, tuples.head_count, totals_of(tuples, values), 1));
 }
 
+struct Wide {
+  float padding[15];
+  float value;
+};
+
+struct WideAt {
+  Array<float> values;
+
+  KOKKOS_FUNCTION Wide operator()(std::int64_t position) const { return {{}, values(position)}; }
+};
+
+struct TotalOfWide {
+  KOKKOS_FUNCTION float operator()(Wide const& a, Wide const& b) const { return a.value + b.value; }
+};
+
+TEST(Elements, MayBeSoWideThatFewListsFitTheStage) {
+  std::mt19937 random(20);
+  Integers lengths(400);
+  for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % (random() % 2 == 0 ? 4 : 10));
+  HostLists const a = back_to_back(lengths);
+  std::ranges::shuffle(lengths, random);
+  HostLists const b = back_to_back(lengths);
+  Tuples const tuples = tuples_of(Kind::cartesian, {a, b});
+  auto const values = small_values(a.reach(), random);
+  auto const totals = totals_of(tuples, values);
+  auto const pairs = unfray::cartesian(Exec{}, a.adjacent(), b.adjacent());
+  expect_best(unfray::argmin(Exec{}, pairs, WideAt{upload(values)}, TotalOfWide{}), best_of_lists(tuples, totals));
+  expect_best(unfray::argmin(Exec{}, unfray::per_element(pairs), WideAt{upload(values)}, TotalOfWide{}),
+              plain_best(tuples, tuples.heads, tuples.head_count, totals, 1));
+}
+
 using Matrix = Kokkos::View<float* [2], support::Memory>;
 
 struct RowOf {

@@ -10,7 +10,8 @@ namespace unfray::detail::tuples {
 
 /// The lists that start in a tile, in scratch, ordered by falling length so that neighbours can share a loop nest.
 /// First come the long lists, which a whole team walks; then the short ones, which get a lane each.
-/// `Solo` is for a team of one, and orders by the length in every source, the first foremost.
+/// `Solo` is for a team of one, and orders by the length in every source, the first foremost. A wide team orders
+/// by the longest.
 template <bool Solo, int Sources, int MaxLists, int MaxShortLength>
 class Grouping {
  public:
@@ -40,8 +41,8 @@ class Grouping {
     }
     UNFRAY_UNROLL_SLOTS
     for (int pass = 0; pass < passes; ++pass) {
-      sort(team, count, keys_[Sources - 1 - pass], pass == 0 ? nullptr : order_[(passes - pass) % 2],
-           order_[(passes - 1 - pass) % 2]);
+      auto const key_of = [&](int entry) { return Solo ? keys_[Sources - 1 - pass][entry] : longest_of(entry); };
+      sort(team, count, key_of, pass == 0 ? nullptr : order_[(passes - pass) % 2], order_[(passes - 1 - pass) % 2]);
     }
   }
 
@@ -51,6 +52,13 @@ class Grouping {
   /// The list at a place in the order, counted from the tile's first.
   KOKKOS_FUNCTION int entry(int place) const { return order_[0][place]; }
   KOKKOS_FUNCTION int short_length(int source, int place) const { return keys_[source][entry(place)]; }
+  KOKKOS_FUNCTION bool is_short(int entry) const { return keys_[0][entry] != 0 && keys_[0][entry] != long_key; }
+
+  KOKKOS_FUNCTION int longest_of(int entry) const {
+    int longest = 0;
+    for (auto const& keys : keys_) longest = keys[entry] > longest ? keys[entry] : longest;
+    return longest;
+  }
 
  private:
   /// Not a byte, since a compiler must assume that storing one changes everything.
@@ -104,12 +112,12 @@ class Grouping {
   }
 
   /// take(entry, place) with the next place that the entry's counter gives.
-  template <class Team, class Take>
-  UNFRAY_LANE_FUNCTION void count_keys(Team const& team, int count, Key const* keys, std::uint16_t const* from,
+  template <class Team, class KeyOf, class Take>
+  UNFRAY_LANE_FUNCTION void count_keys(Team const& team, int count, KeyOf const& key_of, std::uint16_t const* from,
                                        Take const& take) {
     auto const count_one = [&](int place, int part) {
       int const entry = from != nullptr ? from[place] : place;
-      int& counter = counters_[keys[entry]][part];
+      int& counter = counters_[key_of(entry)][part];
       // The atomic chooses who walks a list, which changes no answer.
       take(entry, Solo ? counter++ : Kokkos::atomic_fetch_add(&counter, 1));
     };
@@ -122,14 +130,14 @@ class Grouping {
     team.barrier();
   }
 
-  template <class Team>
-  UNFRAY_LANE_FUNCTION void sort(Team const& team, int count, Key const* keys, std::uint16_t const* from,
+  template <class Team, class KeyOf>
+  UNFRAY_LANE_FUNCTION void sort(Team const& team, int count, KeyOf const& key_of, std::uint16_t const* from,
                                  std::uint16_t* to) {
     for (int key = team.rank(); key <= long_key; key += team.size()) {
       for (int& counter : counters_[key]) counter = 0;
     }
     team.barrier();
-    count_keys(team, count, keys, from, [](int /*entry*/, int /*place*/) {});
+    count_keys(team, count, key_of, from, [](int /*entry*/, int /*place*/) {});
     if (team.rank() == 0) {
       for (int key = long_key, before = 0; key >= 0; --key) {
         for (int& counter : counters_[key]) {
@@ -140,7 +148,7 @@ class Grouping {
       }
     }
     team.barrier();
-    count_keys(team, count, keys, from, [&](int entry, int place) { to[place] = static_cast<std::uint16_t>(entry); });
+    count_keys(team, count, key_of, from, [&](int entry, int place) { to[place] = static_cast<std::uint16_t>(entry); });
   }
 
   int counters_[long_key + 1][parts];

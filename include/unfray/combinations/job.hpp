@@ -63,6 +63,28 @@ UNFRAY_LANE_FUNCTION auto place_of(Indices const& indices, Lengths<typename Set:
   return place;
 }
 
+/// Turns the ticket of a short list's tuple back into its indices.
+template <class Job>
+struct PackedFinder {
+  Lengths<typename Job::Pattern> starts;
+
+  UNFRAY_LANE_FUNCTION static std::int64_t pack(auto const& tuple) {
+    std::int64_t ticket = 0;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 0; slot < Job::n; ++slot) ticket = ticket << Job::index_bits | tuple[slot];
+    return ticket;
+  }
+
+  UNFRAY_LANE_FUNCTION Place<Job::n> operator()(std::int64_t ticket) const {
+    Tuple<typename Job::Pattern> tuple{};
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 0; slot < Job::n; ++slot) {
+      tuple[slot] = ticket >> (Job::index_bits * (Job::n - 1 - slot)) & ((1 << Job::index_bits) - 1);
+    }
+    return place_of<typename Job::Set>(tuple, starts);
+  }
+};
+
 /// Writes a row of out.indices and out.positions. `missing` is 0, or -1 to write -1 throughout with no branch.
 template <class Out, int N>
 UNFRAY_LANE_FUNCTION void store_place(Out const& out, std::int64_t row, Place<N> const& place,
@@ -145,14 +167,23 @@ struct Job {
   /// Order pays if much is written. A team then takes a tile in rounds of neighbouring tuples, and a lone thread may
   /// take the lists as they come if their elements are Views, which can do without the stage.
   static constexpr bool in_rounds = Tuning::team_size > 1 && !Consumer::has_answers;
+  /// Likewise a team takes heads in order where each has an answer. In both ways it stages only a function's elements.
+  static constexpr bool heads_in_order = Tuning::team_size > 1 && by_head;
+  static constexpr bool stages_for_team = can_stage && !Staged::are_views;
   static constexpr bool may_keep_order =
       Staged::are_views && Tuning::team_size == 1 && (by_head ? sources == 2 && lanes > 1 : Consumer::prefers_order);
 
   /// A lane names a tuple by its indices, packed into one number.
   static constexpr int index_bits = std::min(8, 62 / n);
-  static constexpr int max_short_length =
-      std::min({Consumer::scatters ? Tuning::max_scattered_length : Tuning::max_short_length, capacity / team_lanes,
-                1 << index_bits});
+  /// The longer the lists, the fewer of a team's threads have room in the stage for one each.
+  static constexpr int least_columns = std::min(team_size, Tuning::least_busy_threads) * lanes;
+  static constexpr int max_staged_length = !heads_in_order   ? capacity / least_columns
+                                           : stages_for_team ? capacity
+                                                             : INT32_MAX;
+  static constexpr int max_short_length = std::min({heads_in_order && n == 2 ? Tuning::max_paired_length
+                                                    : Consumer::scatters     ? Tuning::max_scattered_length
+                                                                             : Tuning::max_short_length,
+                                                    max_staged_length, 1 << index_bits});
 
   template <int Slot>
   using Element = ElementIn<Slot, AllElements>;

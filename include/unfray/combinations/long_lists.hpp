@@ -94,13 +94,12 @@ class LongListWalker {
     LongList<Job> source{list, set.origin(list), set.starts(list), set.lengths(list), Job::can_stage};
     if constexpr (Job::can_stage) stage(source);
     Range const whole{0, set.origin(list + 1) - source.origin};
+    Range const here = in_tile(source, whole);
     Range heads{0, 1};
-    if constexpr (Job::by_head) {
-      Range const ranks = in_tile(source, whole);
-      heads = {head_of(source, ranks.first), head_of(source, ranks.last - 1) + 1};
-    }
-    // Where there are groups enough, each thread takes whole ones and needs no barrier.
-    bool const together = Team::max_size > 1 && (heads.size() - 1) * 4 < team_.size();
+    if constexpr (Job::by_head) heads = {head_of(source, here.first), head_of(source, here.last - 1) + 1};
+    // Where there are groups enough, or small ones, each thread takes whole ones and needs no barrier.
+    bool const together = Team::max_size > 1 && (heads.size() - 1) * 4 < team_.size() &&
+                          here.size() > heads.size() * heads.size() * Job::Tuning::tuples_per_join;
     for (std::int64_t head = heads.first + (together ? 0 : team_.rank()); head < heads.last;
          head += together ? 1 : team_.size()) {
       if constexpr (Job::by_head) {

@@ -23,6 +23,7 @@ struct OneTuple {
   UNFRAY_LANE_FUNCTION static int size() { return 1; }
   UNFRAY_LANE_FUNCTION std::int64_t list(Lane /*lane*/) const { return own_list; }
   UNFRAY_LANE_FUNCTION std::int64_t tuple(Lane /*lane*/) const { return own_tuple; }
+  UNFRAY_LANE_FUNCTION std::int64_t ticket(Lane /*lane*/) const { return PackedFinder<Job>::pack(own_place.indices); }
   UNFRAY_LANE_FUNCTION Place<n> place(Lane /*lane*/) const { return own_place; }
 
   template <int Slot>

@@ -48,6 +48,13 @@ struct Slots {
   KOKKOS_FUNCTION Index const& operator[](int slot) const { return items[slot]; }
 };
 
+template <class Index, int Size>
+KOKKOS_FUNCTION Slots<Index, Size> narrowed(Slots<std::int64_t, Size> const& wide) {
+  Slots<Index, Size> result;
+  for (int slot = 0; slot < Size; ++slot) result[slot] = static_cast<Index>(wide[slot]);
+  return result;
+}
+
 template <class Pattern, class Index = std::int64_t>
 using Tuple = Slots<Index, Pattern::capacity>;
 

@@ -121,8 +121,7 @@ class RowRounds {
     Lengths<Pattern, StepIndex> lengths;
     int list_end = 0;
     auto const enter_list = [&] {
-      auto const wide = set.lengths(list);
-      for (int source = 0; source < Set::sources; ++source) lengths[source] = static_cast<StepIndex>(wide[source]);
+      lengths = narrowed<StepIndex>(set.lengths(list));
       list_end = static_cast<int>(Kokkos::min<std::int64_t>(origin(list + 1), end));
     };
     enter_list();

@@ -9,25 +9,14 @@
 // tuples of a shorter list are among its tuples, in the same order, and the lanes that have a given one come first.
 namespace unfray::detail::tuples {
 
-/// Turns the ticket of a short list's tuple back into its indices.
+/// The stage has a row for each index, in which each of some threads has a column for its lanes.
 template <class Job>
-struct PackedFinder {
-  Lengths<typename Job::Pattern> starts;
+struct Column {
+  int thread;
+  int threads;
 
-  UNFRAY_LANE_FUNCTION static std::int64_t pack(Tuple<typename Job::Pattern, int> const& tuple) {
-    std::int64_t ticket = 0;
-    UNFRAY_UNROLL_SLOTS
-    for (int slot = 0; slot < Job::n; ++slot) ticket = ticket << Job::index_bits | tuple[slot];
-    return ticket;
-  }
-
-  UNFRAY_LANE_FUNCTION Place<Job::n> operator()(std::int64_t ticket) const {
-    Tuple<typename Job::Pattern> tuple{};
-    UNFRAY_UNROLL_SLOTS
-    for (int slot = 0; slot < Job::n; ++slot) {
-      tuple[slot] = ticket >> (Job::index_bits * (Job::n - 1 - slot)) & ((1 << Job::index_bits) - 1);
-    }
-    return place_of<typename Job::Set>(tuple, starts);
+  UNFRAY_LANE_FUNCTION int place(int index) const {
+    return (Job::team_size == 1 ? index : index * threads + thread) * Job::lanes;
   }
 };
 
@@ -66,7 +55,7 @@ struct AcrossLists {
 
   typename Job::Stage const& stage;
   Batch<Job> const& batch;
-  int column;
+  Column<Job> column;
   Tuple<typename Job::Pattern, int> indices;
   int lanes;
 
@@ -81,7 +70,7 @@ struct AcrossLists {
 
   template <int Slot>
   UNFRAY_LANE_FUNCTION auto element(Constant<Slot> /*slot*/, Lane lane) const {
-    return Job::template store<Slot>(stage).get(indices[Slot] * Job::team_lanes + column + lane);
+    return Job::template store<Slot>(stage).get(column.place(indices[Slot]) + lane);
   }
 };
 
@@ -89,8 +78,8 @@ template <class Job, class Scratch>
 class ShortListWalker {
  public:
   KOKKOS_FUNCTION ShortListWalker(Job const& job, Scratch& scratch, Foresight& foresight, std::int64_t first_list,
-                                  int team_rank)
-      : job_(job), scratch_(scratch), foresight_(foresight), first_list_(first_list), column_(team_rank * Job::lanes) {}
+                                  Column<Job> column)
+      : job_(job), scratch_(scratch), foresight_(foresight), first_list_(first_list), column_(column) {}
 
   /// Walks `size` lists from this place in the tile's order.
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void walk(int first_place, int size) const {
@@ -146,10 +135,9 @@ class ShortListWalker {
       auto& columns = Job::template store<slot>(scratch_.stage);
       for (int index = 0; index < shape[source]; ++index) {
         if constexpr (Job::lanes > 1) foresight_.ask(Job::Tuning::lines_asked_for_each_index);
-        columns.template fill<Job::lanes>(
-            index * Job::team_lanes + column_, batch.lanes_with(source, index), [&](Lane lane) {
-              return job_.template fetch<slot>(batch.lists[lane], batch.starts[source][lane] + index);
-            });
+        columns.template fill<Job::lanes>(column_.place(index), batch.lanes_with(source, index), [&](Lane lane) {
+          return job_.template fetch<slot>(batch.lists[lane], batch.starts[source][lane] + index);
+        });
       }
     });
   }
@@ -200,7 +188,7 @@ class ShortListWalker {
   Scratch& scratch_;
   Foresight& foresight_;
   std::int64_t first_list_;
-  int column_;
+  Column<Job> column_;
 };
 
 }  // namespace unfray::detail::tuples

@@ -17,7 +17,13 @@ struct CombinationsTuning {
   static constexpr int stage_bytes = tuned(hardware, 176 << 10, 32 << 10, 8 << 10);
   /// No longer list is given to a single lane.
   static constexpr int max_short_length = tuned(hardware, 128, 32, 9);
-  static constexpr int max_scattered_length = tuned(hardware, 20, 32, 9);
+  static constexpr int max_scattered_length = 20;
+  /// The same for pairs, where a team gives each head a thread.
+  static constexpr int max_paired_length = tuned(hardware, 0, 128, 20);
+  /// A list is short only if this many threads have room to stage one like it.
+  static constexpr int least_busy_threads = tuned(hardware, 1, 32, 16);
+  /// A thread visits about this many tuples in the time that a team takes to share out a group and join its answer.
+  static constexpr int tuples_per_join = tuned(hardware, 0, 32, 2);
   /// A lone thread takes lists as they come only up to this length, and only with this many tuples, or heads with an
   /// answer each, in a list on average.
   static constexpr int max_ordered_length = 128;
@@ -55,8 +61,7 @@ struct CombinationsTuning {
   static constexpr int runs_per_team = 8;
   /// Stands in for the number of teams where the cuts between tiles could change a rounded result.
   static constexpr int nominal_teams = tuned(hardware, 8, 1024, 4);
-  /// A team finishes the lists that this many tiles left unfinished, and shares out those that go on for more than
-  /// that.
+  /// A team finishes the lists that this many tiles left unfinished, and shares out those in more tiles than that.
   static constexpr int joined_tiles_per_team = tuned(hardware, 128, 1, 2);
   static constexpr int max_tiles_joined_alone = 4;
   /// The scratch of a walk in rounds, for its stage and its rows.
