@@ -26,7 +26,13 @@ MatrixProduct::MatrixProduct(Builder& builder, Bundle const& a, Bundle const& b,
   for (int const loop : b_->host().loops_by_stride()) {
     if (!a_->host().loops.contains(loop)) columns_.push_back(loop);
   }
-  if (!builder.limits.has_gemm && batch_.empty()) batch_outer_rows();
+  if (!is_matrix_product()) return;
+  if (suits_gemm()) {
+    kernel_ = Step::Kernel::gemm;
+    return;
+  }
+  if (batch_.empty()) batch_outer_rows();
+  if (suits_own_kernel()) kernel_ = Step::Kernel::matrix;
 }
 
 /// A matrix that acts on a middle index needs no copy as a batch of products, for which our kernel has one launch.
@@ -38,7 +44,7 @@ void MatrixProduct::batch_outer_rows() {
     outer = united({inner.back()}, outer);
     inner.erase(inner.size() - 1);
   }
-  if (size_of(inner, builder_.extents) < fewest_rows) return;
+  if (size(inner) < fewest_rows) return;
   std::swap(rows_, inner);
   std::swap(batch_, outer);
   if (is_readable(*a_, rows_, depth_)) return;
@@ -46,22 +52,28 @@ void MatrixProduct::batch_outer_rows() {
   batch_ = outer;
 }
 
+bool MatrixProduct::is_matrix_product() const {
+  return std::min({size(rows_), size(columns_), size(depth_)}) > 1 &&
+         std::max(size(rows_), size(columns_)) <= INT32_MAX;
+}
+
 bool MatrixProduct::suits_gemm() const {
-  double const rows = size_of(rows_, builder_.extents);
-  double const columns = size_of(columns_, builder_.extents);
-  double const depth = size_of(depth_, builder_.extents);
-  if (std::min({rows, columns, depth}) < 2 || std::max(rows, columns) > INT32_MAX) return false;
-  if (!builder_.limits.has_gemm) {
-    // Our kernel neither shares a sum between teams nor compensates it. With a small b, its copies outweigh its sums.
-    double const squares = std::ceil(rows / 64) * std::ceil(columns / 64) * size_of(batch_, builder_.extents);
-    double const longest_sum = 256 * std::min(squares, 64.0);
-    double const least_b = is_readable(*a_, rows_, depth_) ? 64 : 512;
-    return depth <= longest_sum && columns * depth >= least_b && rows * columns * depth >= 1024;
-  }
   // Each product of a batch is a launch. And gemm adds in order, which over a very long sum loses digits.
   double const least_work = batch_.empty() ? 1 : 32 * 32 * 32;
   constexpr double longest_sum = 1 << 20;
-  return rows * columns * depth >= least_work && depth <= longest_sum;
+  return builder_.limits.has_gemm && size(rows_) * size(columns_) * size(depth_) >= least_work &&
+         size(depth_) <= longest_sum;
+}
+
+bool MatrixProduct::suits_own_kernel() const {
+  // It neither shares a sum between teams nor compensates it, so a long sum needs many outputs, and has a limit.
+  double const squares = std::ceil(size(rows_) / 64) * std::ceil(size(columns_) / 64) * size(batch_);
+  double const longest_sum = 256 * std::min(squares, 64.0);
+  // With a small b, moving a outweighs the sums, all the more if a must be copied first.
+  double const least_b = is_readable(*a_, rows_, depth_) ? 64 : 512;
+  constexpr double least_work = 1024;
+  double const b = size(columns_) * size(depth_);
+  return size(depth_) <= longest_sum && b >= least_b && size(rows_) * b >= least_work;
 }
 
 Loops MatrixProduct::result_order() const { return united(united(rows_, columns_), batch_); }
@@ -108,12 +120,12 @@ void MatrixProduct::add_steps(Factor const& out, Update update) {
   Factor const c = is_direct ? out : builder_.temporary(result_order());
 
   Step& step = builder_.schedule.steps.emplace_back();
-  step.kernel = Step::Kernel::gemm;
+  step.kernel = kernel_;
   step.update = is_direct ? update : Update::assign;
   step.places = {c.source.place, a.source.place, b.source.place};
-  auto const count = [&](Loops const& loops) { return static_cast<std::int64_t>(size_of(loops, builder_.extents)); };
+  auto const count = [&](Loops const& loops) { return static_cast<std::int64_t>(size(loops)); };
   step.gemm = {count(rows_), count(columns_), count(depth_), count(batch_), {}, {}, {}};
-  step.may_stream = size_of(result_order(), builder_.extents) >= static_cast<double>(builder_.limits.streaming_items);
+  step.may_stream = size(result_order()) >= static_cast<double>(builder_.limits.streaming_items);
   int array = 0;
   for (Matrix const& matrix :
        {as_matrix(c, rows_, columns_), as_matrix(a, rows_, depth_), as_matrix(b, depth_, columns_)}) {

@@ -10,7 +10,8 @@ class MatrixProduct {
  public:
   MatrixProduct(Builder& builder, Bundle const& a, Bundle const& b, Loops const& result);
 
-  bool suits_gemm() const;
+  /// Whether gemm or our matrix kernel takes it. Otherwise it is a sum like any other.
+  bool has_kernel() const { return kernel_ != Step::Kernel::sum; }
 
   /// An order of the result's loops that gemm can write.
   Loops result_order() const;
@@ -25,6 +26,10 @@ class MatrixProduct {
     char operation = 'N';
   };
 
+  double size(Loops const& loops) const { return size_of(loops, builder_.extents); }
+  bool is_matrix_product() const;
+  bool suits_gemm() const;
+  bool suits_own_kernel() const;
   void batch_outer_rows();
   Matrix as_matrix(Factor const& factor, Loops const& rows, Loops const& columns) const;
   bool is_readable(Bundle const& bundle, Loops const& rows, Loops const& columns) const;
@@ -37,6 +42,7 @@ class MatrixProduct {
   Loops columns_;
   Loops depth_;
   Loops batch_;
+  Step::Kernel kernel_ = Step::Kernel::sum;
 };
 
 }  // namespace unfray::detail

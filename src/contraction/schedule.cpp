@@ -88,11 +88,11 @@ void contract_pairwise(Builder& builder, std::vector<Bundle> bundles, Factor con
     MatrixProduct matrices(builder, pair[0], pair[1], merge.result);
     // gemm cannot spread a product along a loop that only the output has.
     bool const is_last = &merge == &merges.back() && merge.result.size() == out.loops.size();
-    Loops const order = matrices.suits_gemm()
+    Loops const order = matrices.has_kernel()
                             ? matrices.result_order()
                             : united(pair[0].host().loops_by_stride(), pair[1].host().loops_by_stride());
     Factor const target = is_last ? out : builder.temporary(in_order(order, merge.result));
-    if (matrices.suits_gemm()) {
+    if (matrices.has_kernel()) {
       matrices.add_steps(target, is_last ? update : Update::assign);
     } else {
       builder.multiply(factors_of(pair, pair + 2), target, is_last ? update : Update::assign);

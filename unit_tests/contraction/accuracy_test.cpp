@@ -70,6 +70,18 @@ TEST(Accuracy, ALargeResultIsWholeAtAnyAlignment) {
   }
 }
 
+TEST(Accuracy, LargeEmbeddingsAndMatrixProductsAreWhole) {
+  Index const i(is_emulated ? 301 : 300'001), j(3), k(9);
+  Reals embedded(element_count({i, j, j}));
+  for (std::int64_t value = 0; value < element_count({i, j}); ++value) {
+    embedded[value / 3 * 9 + value % 3 * 4] = static_cast<double>(value + 1);
+  }
+  EXPECT_TRUE(summed("ij->ijj", seq({i, j})) == embedded);
+  auto const a = seq({i, k});
+  auto const identity = unfray::einsum(Exec{}, "k->kk", filled(1.0, {k}));
+  EXPECT_TRUE(summed("ik,kl->il", a, identity) == elements(a));
+}
+
 TEST(Accuracy, DISABLED_OffsetsPass32Bits) {
   Index const i(70'145), j(65'003);
   std::vector<std::int8_t> ramp(j.extent());

@@ -26,9 +26,11 @@ detail::Schedule scheduled(std::string const& subscripts, detail::Operands const
   return detail::make_schedule("test", network, operands, out, false, limits);
 }
 
-bool is_one_gemm(detail::Schedule const& schedule) {
-  return schedule.steps.size() == 1 && schedule.steps[0].kernel == detail::Step::Kernel::gemm;
+bool is_one(detail::Step::Kernel kernel, detail::Schedule const& schedule) {
+  return schedule.steps.size() == 1 && schedule.steps[0].kernel == kernel;
 }
+
+bool is_one_gemm(detail::Schedule const& schedule) { return is_one(detail::Step::Kernel::gemm, schedule); }
 
 TEST(Schedule, GemmTakesEveryTranspositionWithoutACopy) {
   for (char const* subscripts : {"ik,kj->ij", "ki,kj->ij", "ik,jk->ij", "ki,jk->ij", "ik,kj->ji"}) {
@@ -42,9 +44,17 @@ TEST(Schedule, DeltasFoldIntoGemm) {
   EXPECT_TRUE(is_one_gemm(scheduled("ik,kl,lj->ij", {described({9, 8}), described_delta(8), described({8, 7})})));
 }
 
-TEST(Schedule, WithoutGemmAMatrixActsOnAMiddleIndexWithoutACopy) {
+TEST(Schedule, TheMatrixKernelTakesWhatGemmDoesNot) {
+  constexpr auto matrix = detail::Step::Kernel::matrix;
+  EXPECT_TRUE(is_one(matrix, scheduled("bik,bkj->bij", {described({90, 16, 16}), described({90, 16, 16})})));
+  EXPECT_TRUE(is_one(matrix, scheduled("ik,kj->ij", {described({50, 20}), described({20, 30})}, limits_here(false))));
   EXPECT_TRUE(
-      is_one_gemm(scheduled("abc,db->adc", {described({50, 20, 30}), described({10, 20})}, limits_here(false))));
+      is_one(matrix, scheduled("abc,db->adc", {described({50, 20, 30}), described({10, 20})}, limits_here(false))));
+}
+
+TEST(Schedule, AVeryLongSumOfProductsStaysCompensated) {
+  auto const wide = described({1024, 1 << 15});
+  EXPECT_EQ(scheduled("ik,jk->ij", {wide, wide}, limits_here(false)).steps[0].kernel, detail::Step::Kernel::sum);
 }
 
 TEST(Schedule, ADiagonalBetweenMatricesIsCopiedIntoTheSmaller) {

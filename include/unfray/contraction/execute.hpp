@@ -101,6 +101,7 @@ class Contraction {
   void run_step(Exec const& exec, Step const& step, Blend<T> const& blend, Operands const& operands,
                 Operand const& out) const {
     auto const address = [&](int track) { return address_of(step.places[track], operands, out, workspace_.data()); };
+    auto const matrix = [&](int track) { return static_cast<T*>(address(track)); };
     auto const bound = [&](auto kernel) {
       for (int track = 0; track < step.places.size(); ++track) kernel.pass.tracks[track].data = address(track);
       return kernel;
@@ -111,14 +112,12 @@ class Contraction {
     } else if (step.kernel == Step::Kernel::sum) {
       for_each_tile<Tuning::sum_team_size, Tuning::sum_resident_teams>(
           "unfray::contraction::sum", exec, step.tasks, bound(SumTiles<Scalars, hardware>{step.pass, blend}));
-    } else if constexpr (has_gemm<Exec, T>) {
-      run_gemm<std::is_same_v<Exec, Kokkos::DefaultExecutionSpace>, T>(
-          exec, step.gemm, blend.alpha, static_cast<T const*>(address(1)), static_cast<T const*>(address(2)),
-          blend.beta, static_cast<T*>(address(0)));
-    } else {
-      auto const array = [&](int track) { return static_cast<T*>(address(track)); };
-      MultiplyTiles<T, hardware> const kernel{step.gemm, {array(0), array(1), array(2)}, blend};
+    } else if (step.kernel == Step::Kernel::matrix) {
+      MultiplyTiles<T, hardware> const kernel{step.gemm, {matrix(0), matrix(1), matrix(2)}, blend};
       for_each_tile<Tuning::matrix_team_size>("unfray::contraction::matrix", exec, kernel.tiles(), kernel);
+    } else if constexpr (has_gemm<Exec, T>) {
+      run_gemm<std::is_same_v<Exec, Kokkos::DefaultExecutionSpace>, T>(exec, step.gemm, blend.alpha, matrix(1),
+                                                                       matrix(2), blend.beta, matrix(0));
     }
   }
 

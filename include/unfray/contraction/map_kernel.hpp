@@ -77,10 +77,24 @@ struct MapTiles {
           auto const product = [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
             return tile.template product<typename decltype(tag)::type, form>(at, column, spacing);
           };
+          if (Tuning::prefetches && own.streams) prefetch_row_ends(tile, row);
           Row target = tile.row(0, row);
           if (spreads) target = {buffer, target.offset - tile.output_offset(), target.columns, 0, false};
           Rows::template write<form != Form::any>(target, pass.columns, threads, own, product);
         });
+  }
+
+  /// The parts of lines at a row's ends are stored as usual, and would hold up the stream while those are fetched.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_row_ends(Tile const& tile, int row) const {
+    constexpr int ahead = 4;
+    auto const fetch = [](T const* end) __attribute__((always_inline)) {
+      if (reinterpret_cast<std::uintptr_t>(end) % cache_line_bytes != 0) prefetch<true>(end);
+    };
+    for (int later = row == 0 ? 0 : row + ahead; later <= row + ahead && later < pass.rows; ++later) {
+      T const* const first = static_cast<T const*>(pass.tracks[0].data) + tile.row(0, later).offset;
+      fetch(first);
+      fetch(first + pass.columns);
+    }
   }
 
   template <class Team>

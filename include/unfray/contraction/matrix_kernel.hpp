@@ -6,12 +6,13 @@
 #include <unfray/contraction/schedule.hpp>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/count.hpp>
+#include <unfray/core/lane_loop.hpp>
 #include <unfray/core/team.hpp>
 #include <utility>
 
 namespace unfray::detail {
 
-/// Matrix products where there is no gemm. A team owns a tile of c, and walks the depth in panels of a and b that it
+/// Matrix products that gemm does not take. A team owns a tile of c, and walks the depth in panels of a and b that it
 /// copies to scratch. A thread sums a block of the tile in registers, so that each number it loads is used many times.
 template <class T, Hardware hardware>
 struct MultiplyTiles {
@@ -43,10 +44,10 @@ struct MultiplyTiles {
   struct Panel {
     int rows;
     int columns;
-    int depth;
     int b_depth_stride;  // b stays in its own order, since it is read number by number
     int b_column_stride;
-    bool is_first;
+    int depth = 0;
+    bool is_first = true;
   };
 
   Gemm gemm;
@@ -65,11 +66,16 @@ struct MultiplyTiles {
     Range const columns = tile_range(team.tile() / down % across, tile_columns, gemm.columns);
     std::int64_t const item = team.tile() / down / across;
     bool const is_b_plain = gemm.operation[2] == 'N';
-    Panel panel{static_cast<int>(rows.size()), static_cast<int>(columns.size()), 0,
-                is_b_plain ? 1 : tile_columns, is_b_plain ? panel_depth : 1,     true};
+    Panel panel{static_cast<int>(rows.size()), static_cast<int>(columns.size()), is_b_plain ? 1 : tile_columns,
+                is_b_plain ? panel_depth : 1};
     int const bands = (panel.rows + band - 1) / band;
     int const blocks = bands * lanes * ((panel.columns + block_columns - 1) / block_columns);
 
+    // The target arrives while the sums are made.
+    for (int column = 0; Tuning::prefetches && !blend.streams && column < panel.columns; ++column) {
+      T const* const target = arrays[0] + offset(0, item, rows.first, columns.first + column);
+      for (int byte = 0; byte < panel.rows * int{sizeof(T)}; byte += cache_line_bytes) prefetch<true>(target, byte);
+    }
     // The last band may reach beyond the matrix.
     for (int step = team.rank(); step < panel_depth && step < gemm.depth; step += team.size()) {
       for (int row = panel.rows; row < bands * band; ++row) scratch.a[step * a_pitch + row] = T{};
@@ -128,9 +134,11 @@ struct MultiplyTiles {
   }
 
   /// Adds the panel's share to the block at `row` and `column`. Sum numbers its packs, column by column.
+  /// Inlined, it would lack the registers for its addresses.
   template <int... Sum>
-  KOKKOS_FUNCTION static void add_block(Scratch& scratch, Panel const& panel, int row, int column,
-                                        std::integer_sequence<int, Sum...> /*all*/) {
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void add_block(Scratch& scratch, Panel const& panel, int row,
+                                                                  int column,
+                                                                  std::integer_sequence<int, Sum...> /*all*/) {
     constexpr int pack_rows = lanes * Wide::size;
     // Beyond the matrix, a block repeats the last column.
     int const b_columns[] = {Kokkos::min(column + Sum / packs, panel.columns - 1) * panel.b_column_stride...};

@@ -65,7 +65,7 @@ struct Gemm {
 };
 
 struct Step {
-  enum class Kernel { map, sum, gemm };
+  enum class Kernel { map, sum, matrix, gemm };
 
   Step() {}  // leaves the large arrays of `pass` unwritten
 

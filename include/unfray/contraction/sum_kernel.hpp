@@ -63,11 +63,14 @@ struct SumTiles {
   KOKKOS_FUNCTION void add_down_columns(Team const& team, Tile const& tile, T* sum) const {
     int const columns = pass.columns;
     for (int column = team.rank(); column < columns; column += team.size()) sum[column] = T{};
-    for (int row = 0; row < pass.rows; ++row) {
+    for (int row = 0; row < pass.rows; row += Tuning::sums_row_pairs ? 2 : 1) {
+      bool const is_pair = Tuning::sums_row_pairs && row + 1 < pass.rows;
       auto const at = tile.template product_row<form>(row);
+      auto const next = is_pair ? tile.template product_row<form>(row + 1) : at;
       for_each_pack(team, columns, [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
         using P = typename decltype(tag)::type;
-        P const value = tile.template product<P, form>(at, column, spacing);
+        P value = tile.template product<P, form>(at, column, spacing);
+        if (is_pair) value = value + tile.template product<P, form>(next, column, spacing);
         (value + P::load(sum + column, spacing)).store(sum + column, spacing);
       });
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <unfray/core/tuning.hpp>
 #include <unfray/core/vector_width.hpp>
@@ -17,6 +18,8 @@ struct ContractionTuning {
   static constexpr int pack_size = tuned(hardware, 1, 4, 2);
   /// The threads that share a row move at least this much at once: a cache line, or all banks of scratch.
   static constexpr int min_row_bytes = tuned(hardware, 0, 128, 16);
+  /// Whether a sum reads two rows at once, for twice the loads in flight.
+  static constexpr bool sums_row_pairs = tuned(hardware, false, true, true);
   /// The threads that add up one row.
   static constexpr int sum_row_threads = tuned(hardware, 1, 32, 2);
 
@@ -59,11 +62,7 @@ struct ContractionTuning {
   static constexpr int matrix_depth = tuned(hardware, 64, 32, 8);
   /// A thread's sums fill at least half of its registers: this many packs in each of this many columns.
   static constexpr int block_packs = tuned(hardware, UNFRAY_VECTOR_BYTES == 64 ? 2 : 1, 1, 1);
-  static constexpr int block_columns = tuned(hardware,
-                                             UNFRAY_VECTOR_BYTES == 64   ? 8
-                                             : UNFRAY_VECTOR_BYTES == 32 ? 6
-                                                                         : 3,
-                                             4, 2);
+  static constexpr int block_columns = tuned(hardware, std::clamp(3 * UNFRAY_VECTOR_BYTES / 16, 3, 8), 4, 2);
   /// The threads whose packs interleave.
   static constexpr int block_lanes = tuned(hardware, 1, 16, 2);
 
