@@ -93,11 +93,12 @@ class OrderedWalker {
     do {
       auto const held = fetch_slots(job, source.list, place_of<Set>(tuple, source.starts), Upto<last>{});
       using Block = OneTuple<Job, decltype(held), last>;
-      std::int64_t const end = pattern.run_end(source.lengths, tuple);
-      auto indices = tuple;
-      do {
+      auto const end = static_cast<int>(pattern.run_end(source.lengths, tuple));
+      for (int index = static_cast<int>(tuple[last]); index < end; ++index) {
+        auto indices = tuple;
+        indices[last] = index;
         job.consumer.visit(Block{job, held, source.list, number++, place_of<Set>(indices, source.starts)}, states);
-      } while (++indices[last] < end);
+      }
     } while (pattern.next_run(source.lengths, tuple));
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 #include <unfray/combinations/foresight.hpp>
@@ -19,6 +20,16 @@ UNFRAY_LANE_FUNCTION void for_each_store(Job const& job, Body const& body) {
   });
 }
 
+/// About as many elements as one cache line serves. A function is taken to read equal parts of an element from each of
+/// the Views that it has room for, and is called only so often, since it may be costly.
+template <class Tuning, class Elements>
+inline constexpr int warming_step = [] {
+  int const per_line = divide_up(cache_line_bytes, sizeof(ElementOf<Elements>));
+  int const views = std::max<int>(sizeof(Elements) / sizeof(Kokkos::View<char*>), 1);
+  return AnyView<Elements> ? per_line
+                           : std::clamp(per_line * views, Tuning::min_warming_step, Tuning::max_warming_step);
+}();
+
 /// Reads a sample of a tile's elements in order, which draws in the rest.
 template <class Job>
 UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void warm_cache(Job const& job, Tile const& tile) {
@@ -26,8 +37,7 @@ UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void warm_cache(Job const& job, Tile const
   if (tile.tuples.size() <= Tuning::max_warmed_tuples) job.consumer.warm(tile.tuples);
   for_each_store(job, [&]<class Lists, class Elements>(auto /*store*/, Lists const& lists, Elements const& elements) {
     if constexpr (Lists::adjacent && std::is_invocable_v<Elements const&, std::int64_t>) {
-      constexpr int per_line = divide_up(cache_line_bytes, sizeof(ElementOf<Elements>));
-      constexpr int step = AnyView<Elements> ? per_line : Tuning::elements_per_warming_call;
+      constexpr int step = warming_step<Tuning, Elements>;
       std::int64_t const first = lists.start(tile.lists.first);
       std::int64_t const count =
           Kokkos::min(lists.start(tile.lists.last) - first, std::int64_t{Tuning::max_warmed_elements});

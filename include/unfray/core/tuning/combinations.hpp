@@ -32,7 +32,8 @@ struct CombinationsTuning {
   /// The heads of one list that it then evaluates side by side, where each has an answer.
   static constexpr int head_lanes = 4;
   /// With many lanes, a tile first reads a sample of its elements, to draw them into the cache.
-  static constexpr int elements_per_warming_call = 16;
+  static constexpr int min_warming_step = 4;
+  static constexpr int max_warming_step = 16;
   static constexpr std::int64_t max_warmed_elements = 32 << 10;
   static constexpr std::int64_t max_warmed_tuples = 64 << 10;
   /// A batch asks for this many cache lines of later work as it stages an index, and as it visits a tuple.
