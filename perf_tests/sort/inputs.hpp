@@ -31,7 +31,7 @@ Array<Key> make_keys(Shape shape, std::int64_t size, std::uint64_t seed);
 
 template <class Key>
 std::string type_name() {
-  return (std::is_integral_v<Key> ? "u" : "f") + std::to_string(8 * sizeof(Key));
+  return std::string(std::is_integral_v<Key> ? "u" : "f") + std::to_string(8 * sizeof(Key));
 }
 
 /// The keys of a large case: 2^24 on a small host, and up to 2^28 on a GPU.
