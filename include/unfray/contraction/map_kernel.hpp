@@ -65,6 +65,9 @@ struct MapTiles {
     bool const spreads = form == Form::any && pass.spread > 0;
     Blend<T> own = blend;
     if (spreads) own.reads_target = own.streams = false;
+    bool const is_ragged = Tuning::prefetches && own.streams &&
+                           (splits_line(output_row(tile, 0)) || splits_line(output_row(tile, 0) + pass.columns) ||
+                            splits_line(output_row(tile, pass.rows > 1 ? 1 : 0)));
     for_each_row(
         team, Rows::threads_for(team, pass.columns), pass.rows,
         [&](int row, RowThreads threads) __attribute__((always_inline)) {
@@ -77,23 +80,28 @@ struct MapTiles {
           auto const product = [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
             return tile.template product<typename decltype(tag)::type, form>(at, column, spacing);
           };
-          if (Tuning::prefetches && own.streams) prefetch_row_ends(tile, row);
+          if (is_ragged) prefetch_row_ends(tile, row);
           Row target = tile.row(0, row);
           if (spreads) target = {buffer, target.offset - tile.output_offset(), target.columns, 0, false};
           Rows::template write<form != Form::any>(target, pass.columns, threads, own, product);
         });
   }
 
+  KOKKOS_FUNCTION T const* output_row(Tile const& tile, int row) const {
+    return static_cast<T const*>(pass.tracks[0].data) + tile.row(0, row).offset;
+  }
+
+  KOKKOS_FUNCTION static bool splits_line(T const* end) {
+    return reinterpret_cast<std::uintptr_t>(end) % cache_line_bytes != 0;
+  }
+
   /// The parts of lines at a row's ends are stored as usual, and would hold up the stream while those are fetched.
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_row_ends(Tile const& tile, int row) const {
     constexpr int ahead = 4;
-    auto const fetch = [](T const* end) __attribute__((always_inline)) {
-      if (reinterpret_cast<std::uintptr_t>(end) % cache_line_bytes != 0) prefetch<true>(end);
-    };
     for (int later = row == 0 ? 0 : row + ahead; later <= row + ahead && later < pass.rows; ++later) {
-      T const* const first = static_cast<T const*>(pass.tracks[0].data) + tile.row(0, later).offset;
-      fetch(first);
-      fetch(first + pass.columns);
+      T const* const first = output_row(tile, later);
+      if (splits_line(first)) prefetch<true>(first);
+      if (splits_line(first + pass.columns)) prefetch<true>(first + pass.columns);
     }
   }
 

@@ -66,7 +66,7 @@ struct SumTiles {
     for (int row = 0; row < pass.rows; row += Tuning::sums_row_pairs ? 2 : 1) {
       bool const is_pair = Tuning::sums_row_pairs && row + 1 < pass.rows;
       auto const at = tile.template product_row<form>(row);
-      auto const next = is_pair ? tile.template product_row<form>(row + 1) : at;
+      auto const next = tile.template product_row<form>(is_pair ? row + 1 : row);
       for_each_pack(team, columns, [&](auto tag, int column, Spacing spacing) __attribute__((always_inline)) {
         using P = typename decltype(tag)::type;
         P value = tile.template product<P, form>(at, column, spacing);

@@ -16,8 +16,8 @@ struct ContractionTuning {
   static constexpr int sum_resident_teams = tuned(hardware, 0, 2, 0);
   /// Loads that a thread of a wide team has in flight.
   static constexpr int pack_size = tuned(hardware, 1, 4, 2);
-  /// The threads that share a row move at least this much at once: a cache line, or all banks of scratch.
-  static constexpr int min_row_bytes = tuned(hardware, 0, 128, 16);
+  /// The threads that share a row move at least this much at once, which is two sectors of memory.
+  static constexpr int min_row_bytes = tuned(hardware, 0, 64, 16);
   /// Whether a sum reads two rows at once, for twice the loads in flight.
   static constexpr bool sums_row_pairs = tuned(hardware, false, true, true);
   /// The threads that add up one row.
