@@ -79,7 +79,9 @@ void plain_trijets(Events const& events, PlainBest<3> const& out) {
   });
 }
 
-Case trijet_case(Settings const& settings, Shape shape, bool reused) {
+Case trijet_case(Settings settings, Shape shape, bool reused) {
+  bool const has_gpu_goal = !on_host && shape == Shape::mean_7_5;
+  if (has_gpu_goal) settings.scale *= 1e7 / (16 * 300'000);  // ten million events at a large GPU's scale
   Events const events = make_events(settings, make_offsets(settings, shape, 3, Output::per_list));
   auto const triples = unfray::combinations<3>(Exec{}, events.lists());
   auto const best = std::make_shared<Best>();
@@ -89,6 +91,7 @@ Case trijet_case(Settings const& settings, Shape shape, bool reused) {
   Case job;
   job.items = triples.size();
   job.bytes = events.bytes() + 53 * events.count;
+  if (has_gpu_goal) job.h100_rate_target = 50e9;
   job.is_right = [=] { return plain->matches(*best); };
   auto const one_shot = [=] {
     *best = unfray::argmin(Exec{}, unfray::combinations<3>(Exec{}, events.lists()), events.momenta, DistanceFromTop{});
@@ -107,8 +110,7 @@ Case trijet_case(Settings const& settings, Shape shape, bool reused) {
                   *plain = fresh;
                 },
                 2}};
-  // Awkward needs some 60 bytes a triple.
-  if (shape != Shape::single) job.python_job = "trijet";
+  job.python_job = "trijet";
   job.share("offsets", events.offsets);
   job.share("momenta", Array<float>(reinterpret_cast<float*>(events.momenta.data()), 4 * events.momenta.size()),
             {static_cast<std::int64_t>(events.momenta.size()), 4});

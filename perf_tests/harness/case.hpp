@@ -58,6 +58,8 @@ struct Case {
   /// The threaded loop, moving as many bytes, that the rate is compared with; and the share of it aimed for, or 0.
   Limit limit = Limit::copy;
   double limit_target = 0;
+  /// Items a second aimed for on an H100, or 0.
+  double h100_rate_target = 0;
   /// How many calls a run makes, where one alone is too short to time or must not see the same input twice.
   int calls = 1;
 

@@ -19,6 +19,8 @@ void record(benchmark::State& state, Case const& job, Timings const& timings) {
   state.counters["items_per_second"] = static_cast<double>(job.items) / timings.ours;
   state.counters["bytes_per_second"] = static_cast<double>(job.bytes) / timings.ours;
   ratio(job.limit == Limit::copy ? "copy" : "fill", timings.limit, job.limit_target);
+  if (!on_host && job.h100_rate_target > 0)
+    ratio("H100 goal", static_cast<double>(job.items) / job.h100_rate_target, 1);
   for (std::size_t peer = 0; peer < job.peers.size(); ++peer) {
     ratio(job.peers[peer].name, timings.peers[peer], job.peers[peer].target);
   }

@@ -10,7 +10,7 @@ from typing import Any
 
 FAMILIES = ("combinations", "contraction", "sort")
 # Bounds on what unfray could reach, as opposed to other ways to do the job.
-LIMITS = ("copy", "fill", "one read", "Sorter")
+LIMITS = ("copy", "fill", "one read", "Sorter", "H100 goal")
 TABLES_START = "<!-- report.py writes everything below -->"
 
 
