@@ -25,7 +25,8 @@ UNFRAY_LANE_FUNCTION void for_each_store(Job const& job, Body const& body) {
 template <class Tuning, class Elements>
 inline constexpr int warming_step = [] {
   int const per_line = divide_up(cache_line_bytes, sizeof(ElementOf<Elements>));
-  int const views = std::max<int>(sizeof(Elements) / sizeof(Kokkos::View<char*>), 1);
+  constexpr std::size_t view_bytes = sizeof(Kokkos::View<char*>);
+  int const views = std::max<int>(sizeof(Elements) / view_bytes, 1);
   return AnyView<Elements> ? per_line
                            : std::clamp(per_line * views, Tuning::min_warming_step, Tuning::max_warming_step);
 }();

@@ -56,8 +56,8 @@ struct Rows {
   template <class Team>
   KOKKOS_FUNCTION static int threads_for(Team const& team, int columns) {
     int across = team.size();
-    constexpr int fewest = ContractionTuning<hardware>::min_row_bytes / sizeof(T);
-    while (across > 1 && across > fewest && across / 2 * Wide::size >= columns) across /= 2;
+    constexpr int fewest = Kokkos::max<int>(ContractionTuning<hardware>::min_row_bytes / sizeof(T), 1);
+    while (across > fewest && across / 2 * Wide::size >= columns) across /= 2;
     return across;
   }
 
