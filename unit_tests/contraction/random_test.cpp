@@ -11,7 +11,7 @@ std::vector<T> as_type(std::vector<Number> const& numbers) {
   std::vector<T> values(numbers.size());
   for (std::size_t k = 0; k < values.size(); ++k) {
     if constexpr (unfray::detail::is_complex<T>) {
-      values[k] = unfray::detail::convert<T>(numbers[k]);
+      values[k] = unfray::detail::coefficient<T>(numbers[k]);
     } else {
       values[k] = static_cast<T>(numbers[k].real());
     }

@@ -1,4 +1,5 @@
 #include <new>
+#include <string>
 #include <string_view>
 #include <support/failing_allocation.hpp>
 #include <support/views.hpp>
@@ -25,8 +26,7 @@ testing::AssertionResult support::survives_failed_allocations(std::function<void
                                                               std::function<void()> const& reset) {
   reset();
   call();  // lets Kokkos size its own scratch
-  bool const can_fail = std::string_view(Memory::name()) == "Host";
-  if (!can_fail) return testing::AssertionSuccess();
+  if (std::string(Memory::name()) != "Host") return testing::AssertionSuccess();
   for (int allowed = 0;; ++allowed) {
     reset();
     allocations_before_failure = allowed;
