@@ -5,6 +5,7 @@
 #include <unfray/combinations/bundle.hpp>
 #include <unfray/combinations/tiling.hpp>
 #include <unfray/core/lane_loop.hpp>
+#include <unfray/core/scratch_counter.hpp>
 
 namespace unfray::detail::tuples {
 
@@ -115,18 +116,17 @@ class Grouping {
   template <class Team, class KeyOf, class Take>
   UNFRAY_LANE_FUNCTION void count_keys(Team const& team, int count, KeyOf const& key_of, std::uint16_t const* from,
                                        Take const& take) {
-    auto const count_one = [&](int place, int part) {
+    auto const count_entry = [&](int place, int part) {
       int const entry = from != nullptr ? from[place] : place;
-      int& counter = counters_[key_of(entry)][part];
       // The atomic chooses who walks a list, which changes no answer.
-      take(entry, Solo ? counter++ : Kokkos::atomic_fetch_add(&counter, 1));
+      take(entry, count_one(team, counters_[key_of(entry)][part]));
     };
     int const part_size = count / parts;
     for (int place = team.rank(); place < part_size; place += team.size()) {
       UNFRAY_UNROLL_SLOTS
-      for (int part = 0; part < parts; ++part) count_one(part * part_size + place, part);
+      for (int part = 0; part < parts; ++part) count_entry(part * part_size + place, part);
     }
-    for (int place = parts * part_size; place < count; ++place) count_one(place, parts - 1);
+    for (int place = parts * part_size; place < count; ++place) count_entry(place, parts - 1);
     team.barrier();
   }
 

@@ -5,35 +5,12 @@
 #include <type_traits>
 #include <unfray/combinations/patterns.hpp>
 #include <unfray/core/balance.hpp>
+#include <unfray/core/scratch_scan.hpp>
 
 // Stepping is cheap only from one tuple to the next, but memory is fast only if neighbouring threads take neighbouring
 // tuples. So a team works in rounds: each thread steps through a stretch of tuples and leaves their rows in scratch,
 // from where any thread can take them.
 namespace unfray::detail::tuples {
-
-/// The part of `count` items in scratch that a thread takes in a row. An odd size spreads the threads over the banks.
-template <class Team>
-KOKKOS_FUNCTION Slots<int, 2> stretch_of(Team const& team, int count) {
-  int const size = ((count + team.size() - 1) / team.size()) | 1;
-  return {Kokkos::min(size * team.rank(), count), Kokkos::min(size * (team.rank() + 1), count)};
-}
-
-/// Turns `count` items in scratch, which threads may just have written, into their sums before each and their total.
-template <class Team, class T>
-KOKKOS_FUNCTION void scan_in_scratch(Team const& team, T* items, int count) {
-  team.barrier();
-  auto const mine = stretch_of(team, count);
-  int sum = 0;
-  for (int item = mine[0]; item < mine[1]; ++item) sum += items[item];
-  auto [before, total] = team.scan(sum);
-  for (int item = mine[0]; item < mine[1]; ++item) {
-    int const own = items[item];
-    items[item] = static_cast<T>(before);
-    before += own;
-  }
-  if (team.rank() == 0) items[count] = static_cast<T>(total);
-  team.barrier();
-}
 
 /// A row of a table that has a column for each slot.
 template <class Index>
@@ -93,7 +70,8 @@ class RowRounds {
     for (; tuples.size() > 0; tuples.first += most) {
       auto const rows = static_cast<int>(Kokkos::min<std::int64_t>(most, tuples.size()));
       Round<Index> const round{tuples.first, rows, lists.first, entries_, indices_, spacing};
-      if (auto const mine = stretch_of(team, rows); mine[0] < mine[1]) fill(set, lists, round, mine[0], mine[1]);
+      if (auto const mine = stretch_of(team, rows); mine.first < mine.last)
+        fill(set, lists, round, mine.first, mine.last);
       team.barrier();
       take(round);
       team.barrier();

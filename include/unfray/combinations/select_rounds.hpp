@@ -43,7 +43,7 @@ struct SelectRounds {
         visit(row,
               [&](auto const& block) { scratch.kept_before[row] = evaluate(consumer.predicate, block, 0) ? 1 : 0; });
       }
-      scan_in_scratch(team, scratch.kept_before, round.rows);
+      scan_with_total(team, scratch.kept_before, round.rows);
       if (consumer.is_storing()) store(team, tile.lists, round, scratch.kept_before, rows);
       rows.first += scratch.kept_before[round.rows];
     });

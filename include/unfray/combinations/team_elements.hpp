@@ -36,7 +36,7 @@ class StagedLists {
     for (int entry = team.rank(); entry < count; entry += team.size()) {
       places_[entry] = room_for(job.set, lists.first + entry, tile.tuples);
     }
-    scan_in_scratch(team, places_, count);
+    scan_with_total(team, places_, count);
 
     for (int first = 0, last = 0; first < count; first = last) {
       last = entry_at(places_[first] + Job::capacity, {first, count + 1});

@@ -4,6 +4,7 @@
 #include <unfray/core/lanes.hpp>
 #include <unfray/core/prefetch.hpp>
 #include <unfray/core/scratch_counter.hpp>
+#include <unfray/core/scratch_scan.hpp>
 
 // Small steps that a team of any width takes together. Every thread must reach each that has a barrier or a join.
 namespace unfray::detail::sorting {
@@ -41,29 +42,6 @@ template <class Join, class Team, class T>
 KOKKOS_FUNCTION T across(Team const& team, T value) {
   team.reduce(Reducer<T, Join>{&value});
   return value;
-}
-
-/// Replaces each of `counts` by the sum of those before it, between two barriers.
-template <class Team, class Count>
-KOKKOS_FUNCTION void scan_in_place(Team const& team, Count* counts, int size) {
-  // An odd share spreads the threads over the banks of a GPU's scratch.
-  int const share = (size + team.size() - 1) / team.size() | 1;
-  int const first = Kokkos::min(team.rank() * share, size);
-  int const last = Kokkos::min(first + share, size);
-  team.barrier();
-  Count before = 0;
-  if constexpr (Team::max_size > 1) {
-    UNFRAY_UNROLL(2)
-    for (int index = first; index < last; ++index) before += counts[index];
-    before = team.scan(before).before;
-  }
-  UNFRAY_UNROLL(2)
-  for (int index = first; index < last; ++index) {
-    Count const count = counts[index];
-    counts[index] = before;
-    before += count;
-  }
-  team.barrier();
 }
 
 template <class Team, class Count>
