@@ -15,6 +15,7 @@ namespace {
 struct Options {
   perf::Settings settings;
   double seconds = 0;
+  bool with_peers = true;
   std::string input_folder;
 };
 
@@ -22,6 +23,7 @@ void print_help() {
   std::puts(
       "unfray-perf [options]\n"
       "  --quick            fewer and smaller cases\n"
+      "  --no_peers         unfray alone, to compare two of its builds\n"
       "  --seed=N           of the random inputs (1)\n"
       "  --scale=X          multiplies the size of large inputs (chosen from the device's memory)\n"
       "  --seconds=X        spent on each contender in a case (0.25, or 0.02 under --quick)\n"
@@ -73,6 +75,8 @@ Options parse(std::vector<std::string_view> const& arguments) {
       options.seconds = positive_number<double>(argument);
     } else if (argument.starts_with("--save_inputs=")) {
       options.input_folder = argument.substr(argument.find('=') + 1);
+    } else if (argument == "--no_peers") {
+      options.with_peers = false;
     } else if (argument != "--quick") {
       throw std::invalid_argument("unknown option " + std::string(argument) + "; see --help");
     }
@@ -83,7 +87,8 @@ Options parse(std::vector<std::string_view> const& arguments) {
 /// Returns whether the case ran and was right.
 bool run_case(benchmark::State& state, perf::Entry const& entry, Options const& options) {
   try {
-    perf::Case const job = entry.make(options.settings);
+    perf::Case job = entry.make(options.settings);
+    if (!options.with_peers) job.peers.clear();
     if (!options.input_folder.empty()) perf::save_inputs(job, options.input_folder);
     while (state.KeepRunning()) perf::record(state, job, perf::measure(job, options.seconds));
     return true;
