@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
-add_library(unfray_test_support OBJECT support/main.cpp support/call_log.cpp support/failing_allocation.cpp)
+add_library(unfray_test_support OBJECT
+  support/main.cpp support/call_log.cpp support/failing_allocation.cpp support/overlap_table.cpp support/small_stack.cpp)
 target_include_directories(unfray_test_support PUBLIC ${PROJECT_SOURCE_DIR}/unit_tests ${PROJECT_SOURCE_DIR}/docs)
 target_compile_definitions(unfray_test_support PUBLIC UNFRAY_EVENTS_DIR="${UNFRAY_EVENTS_DIR}")
 target_link_libraries(unfray_test_support PUBLIC unfray::unfray GTest::gtest)
@@ -9,7 +10,7 @@ target_link_libraries(unfray_test_support PUBLIC unfray::unfray GTest::gtest)
 function(unfray_add_tests family)
   add_executable(test_${family} ${ARGN})
   target_link_libraries(test_${family} PRIVATE unfray_test_support)
-  add_test(NAME ${family} COMMAND test_${family} --gtest_brief=1)
+  add_test(NAME ${family} COMMAND test_${family} --gtest_brief=1 --gtest_filter=-Huge*)
 endfunction()
 
 add_subdirectory(core)

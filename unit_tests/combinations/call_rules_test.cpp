@@ -13,7 +13,7 @@ using Calls = std::map<std::string, support::CallOnInstance>;
 
 /// One list has tuples enough for several tiles.
 struct CallInputs {
-  HostLists host = back_to_back({3, support::hardware == unfray::detail::Hardware::emulated_gpu ? 40 : 300, 0, 5});
+  HostLists host = back_to_back({3, support::is_simulated ? 40 : 300, 0, 5});
   Lists lists = host.adjacent();
   LooseLists loose = host.loose();
   Array<float> elements = upload(std::vector<float>(host.reach(), 1));
@@ -121,8 +121,7 @@ TEST(CallRules, ThreadsMayShareAPlanAndGetTheSameRoundedSums) {
     auto const totals = download(unfray::transform(exec, in.pairs, elements, Total{}));
     auto const own_sums = download(unfray::sum(exec, in.pairs, precise, Total{}));
     // The threads of an emulated team stand for a GPU's, whose number is fixed.
-    bool const same_sums = own_sums == sums || (support::hardware == unfray::detail::Hardware::emulated_gpu &&
-                                                std::abs(own_sums[1] - sums[1]) < 1e-9);
+    bool const same_sums = own_sums == sums || (support::is_simulated && std::abs(own_sums[1] - sums[1]) < 1e-9);
     right += totals == expected && same_sums ? 1 : 0;
     ++runs;
   });

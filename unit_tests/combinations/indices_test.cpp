@@ -56,7 +56,7 @@ TEST(Indices, CartesianTakesEachSlotFromItsOwnLists) {
 
 TEST(Counts, OfManyShortListsHoldAroundLongerOnes) {
   std::mt19937 random(18);
-  Integers lengths(support::hardware == unfray::detail::Hardware::emulated_gpu ? 3000 : 150'000);
+  Integers lengths(support::is_simulated ? 3000 : 150'000);
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % 5);
   std::ranges::copy(Integers{255, 256}, lengths.begin() + 191);
   HostLists const a = back_to_back(lengths, 7);

@@ -61,7 +61,7 @@ inline HostLists scattered(Integers const& lengths, std::mt19937& random) {
 
 /// Lengths that reach each path of a walk: short lists in several tiles, lonely ones, and one that tiles must share.
 inline Integers mixed_lengths(std::mt19937& random, int longest) {
-  bool const small_tiles = support::hardware == unfray::detail::Hardware::emulated_gpu;
+  bool const small_tiles = support::is_simulated;
   Integers lengths(small_tiles ? 150 : 2500);
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % 7);
   for (int medium = 0; medium < (small_tiles ? 2 : 12); ++medium) {

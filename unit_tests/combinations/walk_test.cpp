@@ -313,8 +313,7 @@ TEST(Walk, TakesWideTuples) {
 
 TEST(Walk, TakesListsOfOneLength) {
   std::mt19937 random(14);
-  HostLists const host =
-      back_to_back(Integers(support::hardware == unfray::detail::Hardware::emulated_gpu ? 200 : 5000, 6));
+  HostLists const host = back_to_back(Integers(support::is_simulated ? 200 : 5000, 6));
   Tuples const tuples = tuples_of(Kind::combinations, host, 2);
   auto const values = small_values(host.reach(), random);
   expect_best(unfray::argmin(Exec{}, unfray::combinations<2>(Exec{}, host.adjacent()), upload(values), Total{}),
@@ -322,7 +321,7 @@ TEST(Walk, TakesListsOfOneLength) {
 }
 
 TEST(Walk, TakesRunsOfTiles) {
-  if (support::hardware == unfray::detail::Hardware::emulated_gpu) GTEST_SKIP() << "only a lone thread takes runs";
+  if (support::is_simulated) GTEST_SKIP() << "only a lone thread takes runs";
   std::mt19937 random(19);
   Integers lengths(150'000);
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % 4);

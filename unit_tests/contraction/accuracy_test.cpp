@@ -7,7 +7,7 @@
 namespace contraction_test {
 namespace {
 
-constexpr bool is_emulated = support::hardware == unfray::detail::Hardware::emulated_gpu;
+constexpr bool is_emulated = support::is_simulated;
 
 /// Equal terms are the hardest case for a running sum, since their rounding errors do not cancel.
 void expect_accurate_sums(std::int64_t terms) {

@@ -79,7 +79,7 @@ void check_networks(int count, Call call, std::function<RandomNetwork(NetworkMak
 }
 
 // Enough terms for several tasks of several tiles.
-constexpr bool has_small_tiles = support::hardware == unfray::detail::Hardware::emulated_gpu;
+constexpr bool has_small_tiles = support::is_simulated;
 constexpr std::int64_t many_terms = has_small_tiles ? 3000 : 150000;
 
 TEST(RandomNetworks, EinsumMatchesPlainLoops) {

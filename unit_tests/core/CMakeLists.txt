@@ -1,1 +1,2 @@
-unfray_add_tests(core allocation_test.cpp launch_test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+unfray_add_tests(core ${tests})

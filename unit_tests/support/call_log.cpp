@@ -113,7 +113,7 @@ CallLog record(CallOnInstance const& call) {
     Callbacks const callbacks;
     call(exec);
   });
-  if (has_workers && hardware != unfray::detail::Hardware::gpu) {
+  if (has_workers && std::is_same_v<Memory, Kokkos::HostSpace>) {
     logged.faults += "a kernel ran on the default instance\n";
   }
   return logged;

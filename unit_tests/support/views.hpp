@@ -14,6 +14,9 @@ using Memory = Exec::memory_space;
 using Integers = std::vector<std::int64_t>;
 
 inline constexpr unfray::detail::Hardware hardware = unfray::detail::hardware_of<Exec>;
+/// Whether the GPU's configuration runs on the host, where it is slow.
+inline constexpr bool is_simulated =
+    hardware == unfray::detail::Hardware::gpu && std::is_same_v<Memory, Kokkos::HostSpace>;
 
 template <class T>
 using Array = Kokkos::View<T*, Memory>;

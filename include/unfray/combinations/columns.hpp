@@ -8,7 +8,7 @@
 #include <unfray/combinations/bundle.hpp>
 #include <unfray/core/lane_loop.hpp>
 #include <unfray/core/lanes.hpp>
-#include <unfray/core/team.hpp>
+#include <unfray/core/team/team.hpp>
 
 namespace unfray::detail::tuples {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/lane_loop.hpp>
-#include <unfray/core/prefetch.hpp>
+#include <unfray/core/team/prefetch.hpp>
 
 namespace unfray::detail::tuples {
 

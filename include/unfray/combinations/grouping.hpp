@@ -5,7 +5,7 @@
 #include <unfray/combinations/bundle.hpp>
 #include <unfray/combinations/tiling.hpp>
 #include <unfray/core/lane_loop.hpp>
-#include <unfray/core/scratch_counter.hpp>
+#include <unfray/core/team/counter.hpp>
 
 namespace unfray::detail::tuples {
 

@@ -6,7 +6,7 @@
 #include <unfray/combinations/index_runs.hpp>
 #include <unfray/combinations/index_tables.hpp>
 #include <unfray/combinations/row_writer.hpp>
-#include <unfray/core/team.hpp>
+#include <unfray/core/team/team.hpp>
 
 namespace unfray::detail::tuples {
 

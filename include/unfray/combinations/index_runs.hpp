@@ -5,7 +5,7 @@
 #include <unfray/combinations/row_rounds.hpp>
 #include <unfray/combinations/tiling.hpp>
 #include <unfray/combinations/tuple_set.hpp>
-#include <unfray/core/team.hpp>
+#include <unfray/core/team/team.hpp>
 #include <unfray/core/tuning/combinations.hpp>
 
 // Writing indices for any n and into any layout.

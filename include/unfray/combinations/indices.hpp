@@ -46,7 +46,7 @@ void launch_indices(std::string_view call, Exec const& exec, Set const& set, Ind
   using Tuning = CombinationsTuning<hardware>;
   constexpr char const* label = "unfray::combinations::indices";
   std::int64_t const rows = set.window.size();
-  std::int64_t const teams = std::max(exec.concurrency() / Tuning::team_size, 1);
+  std::int64_t const teams = std::max(concurrency_of(exec) / Tuning::team_size, 1);
   Tiling const tiling(call, set.list_count, rows, Tuning::index_lists_per_tile,
                       std::max(rows / (teams * Tuning::index_tiles_per_team), Tuning::min_index_rows));
 

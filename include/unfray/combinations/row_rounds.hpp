@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <unfray/combinations/patterns.hpp>
 #include <unfray/core/balance.hpp>
-#include <unfray/core/scratch_scan.hpp>
+#include <unfray/core/team/scan.hpp>
 
 // Stepping is cheap only from one tuple to the next, but memory is fast only if neighbouring threads take neighbouring
 // tuples. So a team works in rounds: each thread steps through a stretch of tuples and leaves their rows in scratch,

@@ -7,7 +7,7 @@
 #include <unfray/combinations/walk.hpp>
 #include <unfray/core/allocation.hpp>
 #include <unfray/core/lane_loop.hpp>
-#include <unfray/core/prefetch.hpp>
+#include <unfray/core/team/prefetch.hpp>
 
 // The consumers that treat each tuple on its own.
 namespace unfray {

@@ -34,8 +34,8 @@ class Walk {
       : exec_(exec),
         tiles_{{plan_of(groups).set(), SlotTraits<Elements>::wrap(elements), consumer, tiling(call, plan_of(groups))}} {
     require_elements(call, plan_of(groups), tiles_.job.elements, Upto<Work::n>{});
-    tiles_.job.tiles_per_run =
-        std::clamp<std::int64_t>(tiles() / (Tuning::runs_per_team * exec.concurrency()), 1, Tuning::max_tiles_per_run);
+    tiles_.job.tiles_per_run = std::clamp<std::int64_t>(tiles() / (Tuning::runs_per_team * concurrency_of(exec)), 1,
+                                                        Tuning::max_tiles_per_run);
     if (Consumer::has_answers && tiles() > 1) {
       loan_ = plan_of(groups).workspace().lend(call, exec, tiles() * static_cast<std::int64_t>(sizeof(Shared)));
       tiles_.job.shared = loan_.template as<Shared>();
@@ -71,7 +71,7 @@ class Walk {
   }
 
   Tiling tiling(std::string_view call, PlanOf<Groups> const& plan) const {
-    int const teams = Consumer::rounds ? Tuning::nominal_teams : std::max(exec_.concurrency() / Tuning::team_size, 1);
+    int const teams = Consumer::rounds ? Tuning::nominal_teams : std::max(concurrency_of(exec_) / Tuning::team_size, 1);
 
     std::int64_t const lists = std::clamp<std::int64_t>(
         Tuning::elements_per_tile / mean_length(plan),

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <unfray/combinations/foresight.hpp>
 #include <unfray/combinations/job.hpp>
-#include <unfray/core/prefetch.hpp>
+#include <unfray/core/team/prefetch.hpp>
 
 // Lanes take their lists out of order, which no processor foresees. So a lone thread fills its cache beforehand.
 namespace unfray::detail::tuples {

@@ -70,7 +70,7 @@ class Contraction {
   Contraction(std::string_view call, Exec const& exec, Network const& network, Operands const& operands,
               Operand const& out, bool in_place)
       : schedule_(make_schedule(call, network, operands, out, in_place,
-                                limits_for<hardware>(sizeof(T), exec.concurrency(), has_gemm<Exec, T>))) {
+                                limits_for<hardware>(sizeof(T), concurrency_of(exec), has_gemm<Exec, T>))) {
     reserve(call, "unfray::contraction::workspace", exec, workspace_, schedule_.workspace_items);
   }
 

@@ -7,7 +7,7 @@
 #include <unfray/core/balance.hpp>
 #include <unfray/core/count.hpp>
 #include <unfray/core/lane_loop.hpp>
-#include <unfray/core/team.hpp>
+#include <unfray/core/team/team.hpp>
 #include <utility>
 
 namespace unfray::detail {

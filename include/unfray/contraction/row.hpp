@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <unfray/contraction/scalar.hpp>
 #include <unfray/core/pack.hpp>
-#include <unfray/core/prefetch.hpp>
+#include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/tuning/contraction.hpp>
 #include <unfray/core/vector_pack.hpp>
 #include <utility>

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 #include <unfray/contraction/index.hpp>
-#include <unfray/contraction/small_vector.hpp>
+#include <unfray/core/small_vector.hpp>
 
 namespace unfray {
 

@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <unfray/contraction/pass.hpp>
 #include <unfray/contraction/row.hpp>
-#include <unfray/core/prefetch.hpp>
-#include <unfray/core/team.hpp>
+#include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/team/team.hpp>
 #include <unfray/core/tuning/contraction.hpp>
 
 // What both kernels do with a tile: find the elements of each factor, and multiply them.

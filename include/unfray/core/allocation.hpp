@@ -29,18 +29,38 @@ struct RawStorage {
   void* data;
 };
 
+/// Kokkos 4.6 and 4.7 free HIP memory on one stream before they wait for the others, whose kernels may still use it.
+template <class Exec>
+inline constexpr bool frees_before_it_fences =
+#if defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40600 && KOKKOS_VERSION < 50000
+    std::is_same_v<Exec, Kokkos::HIP>;
+#else
+    false;
+#endif
+
+/// The same bytes, owned through a host object that waits for all kernels before it lets go of them.
+template <class Space>
+Kokkos::View<char*, Space> freed_after_a_fence(Kokkos::View<char*, Space> const& bytes) {
+  struct Keeper {
+    Kokkos::View<char*, Space> bytes;
+    ~Keeper() { Kokkos::fence("unfray::core::free"); }
+  };
+  Kokkos::View<Keeper, Kokkos::HostSpace> const keeper(Kokkos::view_alloc(Kokkos::SequentialHostInit, bytes.label()));
+  keeper().bytes = bytes;
+  return share_storage(Kokkos::View<char*, Space>(bytes.data(), bytes.size()), keeper);
+}
+
 template <class Space, class Exec>
 RawStorage<Space> allocate_bytes(std::string_view call, char const* label, Exec const& exec, Count size) {
   constexpr bool on_host = std::is_same_v<Space, Kokkos::HostSpace>;
   if (size.overflowed()) fail(call, {label, " is larger than memory: its size in bytes does not fit 64 bits"});
   std::int64_t const bytes = size.value();
-  if (on_host && bytes > host_memory_bytes()) {
-    fail(call, {label, " is larger than memory: it needs ", bytes, " bytes of ", host_memory_bytes()});
-  }
+  if (on_host) claim_host_memory(call, label, bytes);
   try {
     auto const properties = Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label));
     Kokkos::View<char*, Space> owner(properties, bytes + (on_host ? huge_page_padding(bytes) : 0));
     void* const data = on_host ? place_on_huge_pages(owner.data(), bytes) : owner.data();
+    if constexpr (frees_before_it_fences<Exec>) owner = freed_after_a_fence(owner);
     return {std::move(owner), data};
   } catch (std::exception const&) {
     fail(call, {"out of memory: ", label, " needs ", bytes, " bytes"});
@@ -94,6 +114,9 @@ View allocate(std::string_view call, char const* label, Exec const& exec, Extent
 template <class View, class Exec>
 void reserve(std::string_view call, char const* label, Exec const& exec, View& buffer, std::int64_t size) {
   if (static_cast<std::int64_t>(buffer.extent(0)) >= size) return;
+  if (std::is_same_v<typename View::memory_space, Kokkos::HostSpace> && buffer.use_count() == 1) {
+    release_host_memory(static_cast<std::int64_t>(buffer.span() * sizeof(typename View::value_type)));
+  }
   buffer = View();
   buffer = allocate<View>(call, label, exec, size);
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <unfray/core/hardware.hpp>
 
 // Small values between the host and the memory of `Space`, with no allocation and no global fence.
 namespace unfray::detail {
@@ -14,7 +15,7 @@ using Bytes = Kokkos::View<char*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>
 template <class To, class From, class Exec>
 void copy_bytes(Exec const& exec, void* to, void const* from, std::size_t bytes) {
   if (bytes == 0) return;
-  if constexpr (Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+  if constexpr (hardware_of<Exec> == Hardware::cpu) {
     exec.fence("unfray::core::copy");
     std::memcpy(to, from, bytes);
   } else {

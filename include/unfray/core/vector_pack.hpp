@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <type_traits>
 #include <unfray/core/pack.hpp>
-#include <unfray/core/prefetch.hpp>
+#include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/vector_width.hpp>
 #include <utility>
 

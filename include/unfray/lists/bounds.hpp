@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <unfray/core/error.hpp>
 #include <unfray/core/overlap.hpp>
-#include <unfray/core/prefetch.hpp>
+#include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/transfer.hpp>
 
 // The ways in which Lists know where each list starts and stops. `explain` throws for a list that is not valid.
@@ -49,6 +49,7 @@ struct OffsetBounds {
   }
 
   bool overlaps(auto const& view) const { return spans_overlap(offsets, view); }
+  void for_each_view(auto const& visit) const { visit(offsets); }
 
   template <class Exec>
   [[noreturn]] void explain(std::string_view call, Exec const& exec, std::int64_t list) const {
@@ -75,6 +76,10 @@ struct StartStopBounds {
   }
 
   bool overlaps(auto const& view) const { return spans_overlap(starts, view) || spans_overlap(stops, view); }
+  void for_each_view(auto const& visit) const {
+    visit(starts);
+    visit(stops);
+  }
 
   template <class Exec>
   [[noreturn]] void explain(std::string_view call, Exec const& exec, std::int64_t list) const {

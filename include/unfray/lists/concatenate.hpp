@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/launch.hpp>
-#include <unfray/core/prefetch.hpp>
+#include <unfray/core/team/prefetch.hpp>
 #include <unfray/lists/elements.hpp>
 #include <unfray/lists/jagged.hpp>
 #include <unfray/lists/offsets.hpp>

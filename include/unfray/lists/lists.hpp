@@ -49,6 +49,7 @@ class Lists {
   }
 
   KOKKOS_FUNCTION Bounds const& bounds() const { return bounds_; }
+  void for_each_view(auto const& visit) const { visit(bounds_); }
 
  private:
   Bounds bounds_;

@@ -21,7 +21,7 @@ class Engine {
   Engine(Call const& call, Job const& job, std::int64_t segments, std::int64_t keys)
       : exec_(call.exec), shared_{job, {}, 0, {}, {}, {}} {
     if (keys == 0) return;
-    std::int64_t const chunks = Tuning::chunks(exec_.concurrency());
+    std::int64_t const chunks = Tuning::chunks(concurrency_of(exec_));
     std::int64_t const share = divide_up(keys, chunks);
     team_limit_ = std::clamp<std::int64_t>(share, Tuning::tile, max_team_keys);
     Level& level = shared_.level;
@@ -102,7 +102,7 @@ class Engine {
   }
 
   void finish(Segments const& segments, std::int64_t keys, [[maybe_unused]] bool has_middling) const {
-    std::int64_t const wanted = std::max(keys / Tuning::keys_per_team, Tuning::chunks(exec_.concurrency()));
+    std::int64_t const wanted = std::max(keys / Tuning::keys_per_team, Tuning::chunks(concurrency_of(exec_)));
     std::int64_t const per_tile = divide_up(segments.count, wanted);
     std::int64_t const tiles = divide_up(segments.count, per_tile);
     Range sizes{1, team_limit_ + 1};

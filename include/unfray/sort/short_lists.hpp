@@ -6,7 +6,7 @@
 #include <unfray/core/balance.hpp>
 #include <unfray/core/lanes.hpp>
 #include <unfray/core/launch.hpp>
-#include <unfray/core/prefetch.hpp>
+#include <unfray/core/team/prefetch.hpp>
 #include <unfray/sort/codec.hpp>
 #include <unfray/sort/team_steps.hpp>
 

@@ -2,9 +2,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <unfray/core/lanes.hpp>
-#include <unfray/core/prefetch.hpp>
-#include <unfray/core/scratch_counter.hpp>
-#include <unfray/core/scratch_scan.hpp>
+#include <unfray/core/team/counter.hpp>
+#include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/team/scan.hpp>
 
 // Small steps that a team of any width takes together. Every thread must reach each that has a barrier or a join.
 namespace unfray::detail::sorting {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <cstring>
 #include <unfray/core/lanes.hpp>
-#include <unfray/core/prefetch.hpp>
-#include <unfray/core/team.hpp>
+#include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/team/team.hpp>
 #include <unfray/sort/codec.hpp>
 
 namespace unfray::detail::sorting {

@@ -79,6 +79,19 @@ class WideTeam {
   std::int64_t tile_;
 };
 
+template <class Functor>
+concept HasScratch = requires { typename Functor::Scratch; };
+
+template <class Functor>
+inline constexpr int scratch_bytes_of = 0;
+template <HasScratch Functor>
+inline constexpr int scratch_bytes_of<Functor> = sizeof(typename Functor::Scratch);
+
+template <class Functor>
+inline constexpr int scratch_alignment_of = 0;
+template <HasScratch Functor>
+inline constexpr int scratch_alignment_of<Functor> = alignof(typename Functor::Scratch);
+
 /// An array in scratch that runs no constructor, for items such as Kokkos::complex or a user's struct.
 template <class T, int Size>
 struct RawArray {
