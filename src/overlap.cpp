@@ -8,7 +8,7 @@ namespace unfray::detail {
 namespace {
 
 /// Whether strides, each taken from 0 to `most` times, can add up to a distance.
-class StrideSum {
+class StrideSearch {
  public:
   void add(std::int64_t stride, std::int64_t most) {
     if (stride == 0 || most == 0) return;
@@ -78,7 +78,7 @@ bool share_a_byte(Footprint const& a, Footprint const& b) {
   std::uintptr_t const end_of_b = begin(b) + span_bytes(b);
   if (std::max(begin(a), begin(b)) >= std::min(begin(a) + span_bytes(a), end_of_b)) return false;
   // Go forward from a's first byte, and backward from b's last.
-  StrideSum sum;
+  StrideSearch sum;
   sum.add(a);
   sum.add(b);
   sum.add(1, a.item_bytes + b.item_bytes - 2);
@@ -98,7 +98,7 @@ bool overlaps_itself(Footprint const& array) {
   for (int count = 0; count < axes.size(); ++count) {
     auto const [extent, stride] = axes[count];
     if (stride <= reach) {
-      StrideSum sum;
+      StrideSearch sum;
       sum.add(stride, extent - 2);
       for (int lesser = 0; lesser < count; ++lesser) sum.add(axes[lesser].stride_bytes, 2 * (axes[lesser].extent - 1));
       if (sum.can_reach(reach - stride)) return true;
