@@ -27,6 +27,8 @@ struct CallLog {
 };
 
 CallLog logged;
+/// The callbacks that were set before, which go on being called.
+tools::EventSet earlier;
 
 void check_label(std::string const& kind, std::string const& label) {
   // Kokkos Kernels labels its own work, and Kokkos its own scratch.
@@ -35,7 +37,8 @@ void check_label(std::string const& kind, std::string const& label) {
   if (logged.open_regions == 0) logged.faults += kind + " '" + label + "' outside a region\n";
 }
 
-void on_kernel(char const* label, std::uint32_t device, std::uint64_t* /*id*/) {
+void on_kernel(char const* label, std::uint32_t device, std::uint64_t* id) {
+  if (earlier.begin_parallel_for != nullptr) earlier.begin_parallel_for(label, device, id);
   check_label("kernel", label);
   if (device != logged.device) logged.faults += std::string("kernel '") + label + "' on another instance\n";
 }
@@ -50,7 +53,8 @@ void on_fence(char const* label, std::uint32_t device, std::uint64_t* /*id*/) {
   if (!frees) logged.faults += "fence '" + text + "' beyond the instance\n";
 }
 
-void on_allocation(Kokkos::Tools::SpaceHandle /*space*/, char const* label, void const* data, std::uint64_t bytes) {
+void on_allocation(Kokkos::Tools::SpaceHandle space, char const* label, void const* data, std::uint64_t bytes) {
+  if (earlier.allocate_data != nullptr) earlier.allocate_data(space, label, data, bytes);
   ++logged.allocations;
   check_label("allocation", label);
   if (!std::string(label).starts_with("unfray::")) return;
@@ -59,13 +63,14 @@ void on_allocation(Kokkos::Tools::SpaceHandle /*space*/, char const* label, void
   logged.peak = std::max(logged.peak, logged.bytes);
 }
 
-void on_free(Kokkos::Tools::SpaceHandle /*space*/, char const* /*label*/, void const* data, std::uint64_t bytes) {
+void on_free(Kokkos::Tools::SpaceHandle space, char const* label, void const* data, std::uint64_t bytes) {
+  if (earlier.deallocate_data != nullptr) earlier.deallocate_data(space, label, data, bytes);
   if (logged.live.erase(data) != 0) logged.bytes -= static_cast<std::int64_t>(bytes);
 }
 
 struct Callbacks {
   Callbacks() {
-    Kokkos::Tools::Experimental::EventSet events{};
+    tools::EventSet events = earlier = tools::get_callbacks();
     events.begin_parallel_for = events.begin_parallel_reduce = events.begin_parallel_scan = on_kernel;
     events.begin_fence = on_fence;
     events.allocate_data = on_allocation;
@@ -74,7 +79,7 @@ struct Callbacks {
     events.pop_region = [] { --logged.open_regions; };
     tools::set_callbacks(events);
   }
-  ~Callbacks() { tools::set_callbacks({}); }
+  ~Callbacks() { tools::set_callbacks(earlier); }
 };
 
 template <class Space = Exec>

@@ -2,6 +2,7 @@
 #include <string>
 #include <string_view>
 #include <support/failing_allocation.hpp>
+#include <support/gpu_on_host/device_memory.hpp>
 #include <support/views.hpp>
 #include <unfray/core/error.hpp>
 
@@ -10,15 +11,20 @@ thread_local int allocations_before_failure = -1;
 }
 
 // Kokkos::HostSpace takes its memory from this operator.
-void* operator new(std::size_t bytes, std::align_val_t alignment, std::nothrow_t const& /*tag*/) noexcept {
+void* operator new(std::size_t bytes, [[maybe_unused]] std::align_val_t alignment,
+                   std::nothrow_t const& /*tag*/) noexcept {
   bool const fails = allocations_before_failure == 0;
   if (allocations_before_failure >= 0) --allocations_before_failure;
   if (fails) return nullptr;
+#ifdef UNFRAY_GPU_STAND_IN
+  return support::gpu_on_host::allocate_view_memory(bytes);
+#else
   try {
     return operator new(bytes, alignment);
   } catch (std::bad_alloc const&) {
     return nullptr;
   }
+#endif
 }
 
 testing::AssertionResult support::survives_failed_allocations(std::function<void()> const& call,
