@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/core/count.hpp>
-#include <unfray/core/lane_loop.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail::tuples {
 

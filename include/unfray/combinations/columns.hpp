@@ -6,9 +6,8 @@
 #include <new>
 #include <type_traits>
 #include <unfray/combinations/bundle.hpp>
-#include <unfray/core/lane_loop.hpp>
-#include <unfray/core/lanes.hpp>
 #include <unfray/core/team/team.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail::tuples {
 

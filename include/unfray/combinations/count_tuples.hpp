@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <unfray/combinations/tuple_set.hpp>
-#include <unfray/core/lanes.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/tuning/combinations.hpp>
+#include <unfray/core/vector/lanes.hpp>
 #include <unfray/lists/check.hpp>
 
 // The one scan that checks the lists, and writes where each one's tuples start and the total after the last.

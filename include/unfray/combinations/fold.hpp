@@ -5,7 +5,7 @@
 #include <string_view>
 #include <type_traits>
 #include <unfray/combinations/walk.hpp>
-#include <unfray/core/lane_loop.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail::tuples {
 

@@ -3,8 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/core/balance.hpp>
-#include <unfray/core/lane_loop.hpp>
 #include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail::tuples {
 

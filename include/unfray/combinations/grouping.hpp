@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <unfray/combinations/bundle.hpp>
 #include <unfray/combinations/tiling.hpp>
-#include <unfray/core/lane_loop.hpp>
 #include <unfray/core/team/counter.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail::tuples {
 

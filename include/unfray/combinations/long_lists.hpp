@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/combinations/job.hpp>
-#include <unfray/core/lane_loop.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 // A long list is walked by a whole team. Each thread takes a stretch of its tuples, unranks the first and steps from
 // there, with neighbours along the last slot in its lanes.

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/combinations/job.hpp>
-#include <unfray/core/lane_loop.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail::tuples {
 

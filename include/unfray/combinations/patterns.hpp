@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <unfray/combinations/binomial.hpp>
 #include <unfray/core/count.hpp>
-#include <unfray/core/lane_loop.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 // A pattern knows the tuples of one list, in the order of Python's itertools, from the length of each source: the one
 // Lists of most patterns, or one Lists a slot for a product. A "run" is neighbouring tuples that differ only in the

@@ -5,9 +5,7 @@
 #include <cstring>
 #include <unfray/combinations/bundle.hpp>
 #include <unfray/combinations/patterns.hpp>
-#include <unfray/core/lane_loop.hpp>
-#include <unfray/core/lanes.hpp>
-#include <unfray/core/stream_line.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail::tuples {
 

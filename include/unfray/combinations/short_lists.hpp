@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/combinations/job.hpp>
-#include <unfray/core/lane_loop.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 // Short lists get a lane each. A thread's lanes hold lists of falling length and run the loop nest of the longest: the
 // tuples of a shorter list are among its tuples, in the same order, and the lanes that have a given one come first.

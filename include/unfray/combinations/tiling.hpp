@@ -7,7 +7,7 @@
 #include <unfray/core/balance.hpp>
 #include <unfray/core/count.hpp>
 #include <unfray/core/error.hpp>
-#include <unfray/core/lane_loop.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail::tuples {
 

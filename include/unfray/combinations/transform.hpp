@@ -6,8 +6,8 @@
 #include <type_traits>
 #include <unfray/combinations/walk.hpp>
 #include <unfray/core/allocation.hpp>
-#include <unfray/core/lane_loop.hpp>
 #include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 // The consumers that treat each tuple on its own.
 namespace unfray {

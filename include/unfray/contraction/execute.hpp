@@ -82,7 +82,7 @@ class Contraction {
       if (out.layout.conjugated) beta = Kokkos::conj(beta);
     }
     if constexpr (std::is_integral_v<T>) {
-      alpha = static_cast<T>(wrapping(alpha) * schedule_.wrapped_repeats);
+      alpha = static_cast<T>(Wrapping<T>(alpha) * schedule_.wrapped_repeats);
     } else {
       alpha *= static_cast<RealOf<T>>(schedule_.repeats);
     }

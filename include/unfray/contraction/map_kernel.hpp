@@ -41,7 +41,7 @@ struct MapTiles {
           overwrites, [&](auto tag) { write<decltype(tag)::value>(team, tile, &scratch.stage[0]); });
       if (pass.spread > 0) write_spread(team, tile, &scratch.stage[0]);
     }
-    if (blend.streams) Rows::Wide::finish_streaming();
+    if (blend.streams) finish_streaming_lines();
   }
 
   template <class Team>

@@ -6,8 +6,8 @@
 #include <unfray/contraction/schedule.hpp>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/count.hpp>
-#include <unfray/core/lane_loop.hpp>
 #include <unfray/core/team/team.hpp>
+#include <unfray/core/vector/lanes.hpp>
 #include <utility>
 
 namespace unfray::detail {
@@ -96,7 +96,7 @@ struct MultiplyTiles {
       Row const target{arrays[0], offset(0, item, rows.first, columns.first + column), nullptr, 0, false};
       write_from<hardware>(&scratch.c[column * tile_rows], 1, target, panel.rows, threads, blend);
     });
-    if (blend.streams) Wide::finish_streaming();
+    if (blend.streams) finish_streaming_lines();
   }
 
   /// Of an element of a matrix as it is stored.
@@ -146,8 +146,7 @@ struct MultiplyTiles {
     T const* a = &scratch.a[row];
     T const* b = &scratch.b[0];
     for (int step = 0; step < panel.depth; ++step, a += a_pitch, b += panel.b_depth_stride) {
-      ((sums[Sum] = sums[Sum] + Wide::load(a + Sum % packs * pack_rows, lanes) * Wide::broadcast(b[b_columns[Sum]])),
-       ...);
+      (sums[Sum].multiply_add(Wide::load(a + Sum % packs * pack_rows, lanes), Wide::broadcast(b[b_columns[Sum]])), ...);
     }
     T* const c = &scratch.c[column * tile_rows + row];
     if (!panel.is_first)

@@ -4,10 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 #include <unfray/contraction/scalar.hpp>
-#include <unfray/core/pack.hpp>
 #include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/tuning/contraction.hpp>
-#include <unfray/core/vector_pack.hpp>
+#include <unfray/core/vector/pack.hpp>
 #include <utility>
 
 // Moving one row of a tile, pack by pack.
@@ -50,7 +49,7 @@ struct Rows {
   using T = typename Scalars::Value;
   using Single = Pack<T, 1>;
   using Wide =
-      std::conditional_t<hardware == Hardware::cpu, SoloPack<T>, Pack<T, ContractionTuning<hardware>::pack_size>>;
+      std::conditional_t<hardware == Hardware::cpu, LinePack<T>, Pack<T, ContractionTuning<hardware>::pack_size>>;
 
   /// A row gets the fewest threads that can move it in one pack each.
   template <class Team>
@@ -85,7 +84,9 @@ struct Rows {
   KOKKOS_FORCEINLINE_FUNCTION static P read_as(From const* data, Row const& row, int column, Spacing spacing) {
     From const* const from = data + row.offset;
     if constexpr (std::is_same_v<From, T>) {
-      return row.columns == nullptr ? P::load(from + column, spacing) : P::gather(from, row.columns + column, spacing);
+      return row.columns == nullptr
+                 ? P::load(from + column, spacing)
+                 : P::generate([&](int i) { return from[(row.columns + column)[i * spacing.step]]; }, spacing);
     } else if (row.columns == nullptr) {
       return P::generate([&](int i) { return convert<T>((from + column)[i * spacing.step]); }, spacing);
     } else {

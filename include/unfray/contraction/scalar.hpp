@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 #include <unfray/core/concepts.hpp>
-#include <unfray/core/pack.hpp>
+#include <unfray/core/vector/pack.hpp>
 
 namespace unfray {
 

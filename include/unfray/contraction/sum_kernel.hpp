@@ -56,7 +56,7 @@ struct SumTiles {
       add_lanes(team, &scratch.sum[0], lanes);
       write(team, tile, &scratch.sum[0], part);
     }
-    if (blend.streams) Rows::Wide::finish_streaming();
+    if (blend.streams) finish_streaming_lines();
   }
 
   template <Form form, class Team>

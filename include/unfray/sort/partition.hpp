@@ -3,9 +3,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <type_traits>
-#include <unfray/core/lanes.hpp>
 #include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/team/team.hpp>
+#include <unfray/core/vector/lanes.hpp>
 #include <unfray/sort/bin_map.hpp>
 #include <unfray/sort/fit_bins.hpp>
 #include <unfray/sort/partition_wide.hpp>

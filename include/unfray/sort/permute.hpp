@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/launch.hpp>
-#include <unfray/core/stream_line.hpp>
 #include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/vector/lanes.hpp>
 #include <unfray/sort/records.hpp>
 #include <unfray/sort/rows.hpp>
 #include <unfray/sort/team_steps.hpp>

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 #include <unfray/core/balance.hpp>
-#include <unfray/core/lanes.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/vector/lanes.hpp>
 #include <unfray/sort/codec.hpp>
 #include <unfray/sort/team_steps.hpp>
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <unfray/core/lanes.hpp>
 #include <unfray/core/team/counter.hpp>
 #include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/team/scan.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 // Small steps that a team of any width takes together. Every thread must reach each that has a barrier or a join.
 namespace unfray::detail::sorting {

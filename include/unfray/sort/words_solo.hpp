@@ -3,9 +3,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <cstring>
-#include <unfray/core/lanes.hpp>
 #include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/team/team.hpp>
+#include <unfray/core/vector/lanes.hpp>
 #include <unfray/sort/codec.hpp>
 
 namespace unfray::detail::sorting {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <unfray/core/lanes.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail {
 

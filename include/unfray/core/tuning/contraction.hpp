@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <unfray/core/tuning.hpp>
-#include <unfray/core/vector_width.hpp>
+#include <unfray/core/vector/hints.hpp>
 
 namespace unfray::detail {
 

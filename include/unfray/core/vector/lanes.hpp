@@ -1,0 +1,121 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <cstring>
+#include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/vector/hints.hpp>
+#include <utility>
+
+// One vector register, and loops that a compiler turns into such registers.
+namespace unfray::detail {
+
+/// Fewer than four lanes gain nothing over scalar code.
+template <class T>
+inline constexpr int lane_count = UNFRAY_VECTOR_BYTES / sizeof(T) >= 4 ? UNFRAY_VECTOR_BYTES / sizeof(T) : 1;
+
+/// Moves a Vector of `Count` numbers, on which arithmetic, comparisons and ?: work lane by lane. This form, for one
+/// lane, is the portable one.
+template <class T, int Count = lane_count<T>, class = std::make_integer_sequence<int, Count>>
+struct Lanes {
+  using Vector = T;
+
+  KOKKOS_FORCEINLINE_FUNCTION static T load(T const* from) { return *from; }
+  KOKKOS_FORCEINLINE_FUNCTION static void store(T* to, T value) { *to = value; }
+  /// A store that may bypass the cache. `to` is aligned to a Vector, and finish_streaming_lines() must follow the last.
+  KOKKOS_FORCEINLINE_FUNCTION static void stream(T* to, T value) { *to = value; }
+  KOKKOS_FUNCTION static T evens(T first, T /*second*/) { return first; }
+  KOKKOS_FUNCTION static T odds(T /*first*/, T second) { return second; }
+  KOKKOS_FUNCTION static T zip_low(T evens, T /*odds*/) { return evens; }
+  KOKKOS_FUNCTION static T zip_high(T /*evens*/, T odds) { return odds; }
+  /// The last lane of `first`, then all but the last of `second`.
+  KOKKOS_FUNCTION static T shift_in(T first, T /*second*/) { return first; }
+};
+
+#if UNFRAY_VECTOR_BYTES > 0
+template <class T, int Count, int... Lane>
+  requires(Count > 1)
+struct Lanes<T, Count, std::integer_sequence<int, Lane...>> {
+  using Vector [[gnu::vector_size(Count * sizeof(T))]] = T;
+  using Unaligned [[gnu::vector_size(Count * sizeof(T)), gnu::aligned(1), gnu::may_alias]] = T;
+
+  [[gnu::always_inline]] static Vector load(T const* from) { return *reinterpret_cast<Unaligned const*>(from); }
+  [[gnu::always_inline]] static void store(T* to, Vector vector) { *reinterpret_cast<Unaligned*>(to) = vector; }
+  [[gnu::always_inline]] static void stream(T* to, Vector vector) {
+#if defined(__AVX__) && !defined(__SANITIZE_ADDRESS__)
+    asm("vmovntps %1, %0" : "=m"(*reinterpret_cast<Unaligned*>(to)) : "v"(vector));
+#elif defined(__SSE2__) && !defined(__SANITIZE_ADDRESS__)
+    asm("movntps %1, %0" : "=m"(*reinterpret_cast<Unaligned*>(to)) : "x"(vector));
+#else
+    store(to, vector);
+#endif
+  }
+  static Vector evens(Vector first, Vector second) { return __builtin_shufflevector(first, second, (2 * Lane)...); }
+  static Vector odds(Vector first, Vector second) { return __builtin_shufflevector(first, second, (2 * Lane + 1)...); }
+  static Vector zip_low(Vector evens, Vector odds) {
+    return __builtin_shufflevector(evens, odds, (Lane / 2 + Lane % 2 * Count)...);
+  }
+  static Vector zip_high(Vector evens, Vector odds) {
+    return __builtin_shufflevector(evens, odds, (Count / 2 + Lane / 2 + Lane % 2 * Count)...);
+  }
+  static Vector shift_in(Vector first, Vector second) {
+    return __builtin_shufflevector(first, second, (Count - 1 + Lane)...);
+  }
+};
+#endif
+
+/// Copies one cache line to an aligned address, past the cache where the processor can.
+KOKKOS_INLINE_FUNCTION void stream_line(void* to, void const* from) {
+  if constexpr (lane_count<char> == 1) return static_cast<void>(memcpy(to, from, cache_line_bytes));
+  UNFRAY_UNROLL(4)
+  for (int byte = 0; byte < cache_line_bytes; byte += lane_count<char>) {
+    Lanes<char>::stream(static_cast<char*>(to) + byte, Lanes<char>::load(static_cast<char const*>(from) + byte));
+  }
+}
+
+KOKKOS_INLINE_FUNCTION void finish_streaming_lines() {
+#if UNFRAY_VECTOR_BYTES > 0 && defined(__SSE2__)
+  asm volatile("sfence" ::: "memory");
+#endif
+}
+
+template <int Count, class Body>
+UNFRAY_LANE_FUNCTION void run_lanes(std::int64_t first, Body const& body) {
+  UNFRAY_INDEPENDENT_LANES
+  for (std::int64_t lane = 0; lane < Count; ++lane) body(first + lane);
+}
+
+/// Keeps the loop around it from becoming vector code, which is slower where its stores scatter.
+UNFRAY_LANE_FUNCTION void keep_loop_scalar() { KOKKOS_IF_ON_HOST((asm volatile("");)) }
+
+/// body(lane), in order and as scalar code.
+template <class Body>
+UNFRAY_LANE_FUNCTION void for_each_lane_in_turn(std::int64_t first, std::int64_t last, Body const& body) {
+  for (std::int64_t lane = first; lane < last; ++lane) {
+    body(lane);
+    keep_loop_scalar();
+  }
+}
+
+/// body(lane) for `count` lanes, of which none reads what another writes. Loops of fixed length become vector code
+/// even at -O2, and leave at most three lanes to scalar code.
+template <int MaxCount, class Body>
+UNFRAY_LANE_FUNCTION void for_each_lane(std::int64_t count, Body const& body) {
+  std::int64_t first = 0;
+  if constexpr (MaxCount >= 16) {
+    for (; first + 16 <= count; first += 16) run_lanes<16>(first, body);
+    if (first == count) return;
+    if ((count & 8) != 0) run_lanes<8>(first, body);
+    if ((count & 4) != 0) run_lanes<4>(first + (count & 8), body);
+    first = count & ~3;
+  }
+  for_each_lane_in_turn(first, count, body);
+}
+
+/// Makes the compiler compute a value that nothing uses. Unlike a prefetch, its loads cannot be dropped.
+template <class T>
+UNFRAY_LANE_FUNCTION void keep_computed([[maybe_unused]] T const& value) {
+  KOKKOS_IF_ON_HOST((asm volatile("" : : "m"(value));))
+}
+
+}  // namespace unfray::detail
