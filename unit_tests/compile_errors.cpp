@@ -13,7 +13,9 @@ void wrong_calls(Exec const& exec, Floats floats, Ints ints, Kokkos::View<int*, 
   unfray::Lists const lists(ints);
   auto const any = [](auto) { return true; };
   unfray::lists_from_counts(exec, floats);        // error: IntegerView
-  unfray::take(exec, lists, on_host);             // error: ReachableFrom
+  unfray::take(exec, lists, on_host);             // error: IdsOrMask
+  unfray::take(exec, lists, floats);              // error: IdsOrMask
+  unfray::filter(exec, lists, floats, ints);      // error: PredicateOrMask
   unfray::filter(exec, lists, on_host, any);      // error: ElementsFor
   unfray::concatenate(exec, lists, ints, lists);  // error: PairsOfListsAndElements
 

@@ -28,8 +28,7 @@ struct Input {
   Array<float> values;
   std::int64_t size;
 
-  Input(Shape shape, Settings const& settings, int stream)
-      : size(shape.lists <= 10 ? shape.lists : settings.scaled(shape.lists)) {
+  Input(Shape shape, Settings const& settings, int stream) : size(settings.scaled(shape.lists)) {
     std::uint64_t const seed = 4 * settings.seed + stream;
     for (std::int64_t list = 0; list < size; ++list) {
       auto const length = static_cast<std::int64_t>(random_bits(seed, list) % (2 * shape.mean_length + 1));
@@ -152,7 +151,7 @@ Case take_case(Shape shape, Settings const& settings, bool reuses) {
       expected->second[entry] = in.host->offsets[ids[entry] + 1];
     }
   });
-  job.is_right = [=] { return std::pair(download(out->bounds().starts), download(out->bounds().stops)) == *expected; };
+  job.is_right = [=] { return std::pair(download(out->starts()), download(out->stops())) == *expected; };
   return job;
 }
 
@@ -166,13 +165,12 @@ void add_job(std::string const& name, Case (*make)(Shape, Settings const&, bool)
 }
 
 Registration const list_cases([] {
-  Shape const ten{"ten_lists", 10, 7, Tier::quick};
   Shape const short_lists{"mean_2", 4'000'000, 2, Tier::quick};
   Shape const long_lists{"mean_40", 200'000, 40, Tier::full};
-  add_job("filter", filter_case, {ten, short_lists, long_lists});
-  add_job("concatenate", concatenate_case, {ten, short_lists, long_lists});
-  add_job("lists_from_counts", from_counts_case, {ten, short_lists});
-  add_job("take", take_case, {ten, short_lists});
+  add_job("filter", filter_case, {short_lists, long_lists});
+  add_job("concatenate", concatenate_case, {short_lists, long_lists});
+  add_job("lists_from_counts", from_counts_case, {short_lists});
+  add_job("take", take_case, {short_lists});
 });
 
 }  // namespace

@@ -1,7 +1,8 @@
 #include <unfray/lists.hpp>
 
 // Compiled for CUDA and HIP, and never run: one use of every kernel.
-void instantiate_lists(Kokkos::View<int*> const& numbers, Kokkos::View<std::int64_t*> const& bounds) {
+void instantiate_lists(Kokkos::View<int*> const& numbers, Kokkos::View<std::int64_t*> const& bounds,
+                       Kokkos::View<bool*> const& mask) {
   Kokkos::DefaultExecutionSpace const exec;
   auto const is_odd = KOKKOS_LAMBDA(std::int64_t number) { return number % 2 != 0; };
   auto const sum = KOKKOS_LAMBDA(std::int64_t list, std::int64_t position) { return list + position; };
@@ -9,6 +10,7 @@ void instantiate_lists(Kokkos::View<int*> const& numbers, Kokkos::View<std::int6
   auto const taken = unfray::take(exec, lists, numbers);
   unfray::filter(exec, lists, numbers, is_odd);
   unfray::filter(exec, taken, sum, is_odd);
+  unfray::filter(exec, unfray::take(exec, lists, mask), numbers, mask);
   unfray::concatenate(exec, lists, numbers, taken, sum);
   unfray::concatenate(exec, lists, numbers, lists, numbers);
   unfray::take_into(exec, bounds, bounds, taken, numbers);

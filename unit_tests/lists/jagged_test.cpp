@@ -1,9 +1,11 @@
+#include <Kokkos_DynRankView.hpp>
 #include <algorithm>
 #include <lists/nested.hpp>
 #include <random>
 #include <support/call_log.hpp>
 #include <support/errors.hpp>
 #include <support/failing_allocation.hpp>
+#include <support/small_stack.hpp>
 
 namespace {
 
@@ -57,6 +59,9 @@ void check_against_loops(unsigned seed, int count) {
   auto const taken = unfray::take(Exec{}, lists, upload(ids));
   auto const elements = upload(values);
   EXPECT_EQ(nested(unfray::filter(Exec{}, lists, elements, MultipleOf{divisor})), kept);
+  std::vector<char> flags(values.size());
+  std::ranges::transform(values, flags.begin(), MultipleOf{divisor});
+  EXPECT_EQ(nested(unfray::filter(Exec{}, lists, elements, upload_mask(flags))), kept);
   EXPECT_EQ(nested(unfray::filter(Exec{}, taken, ListAndPosition{}, MultipleOf{divisor})), kept_of_taken);
   EXPECT_EQ(nested(unfray::concatenate(Exec{}, lists, elements, taken, ListAndPosition{})), joined);
 }
@@ -75,7 +80,6 @@ struct Bytes {
   bool operator==(Bytes const&) const = default;
 };
 
-/// Views are copied in whole cache lines, which few sizes divide and some exceed.
 template <int Size>
 void check_joining_views(unsigned seed) {
   std::mt19937 random(seed);
@@ -103,7 +107,59 @@ TEST(Jagged, ConcatenatesViewsOfAnyElementSize) {
   }
 }
 
-TEST(Jagged, AgreesWithLoopsOnAWideTeam) { check_against_loops(1, 100); }
+TEST(Filter, AViewOfBoolIsAMaskByPosition) {
+  using Floats = std::vector<std::vector<float>>;
+  auto const elements = upload<float>({2.5, 0.5, 1.5});
+  auto const kept = [&](auto const& lists, std::vector<char> const& flags) {
+    return nested(unfray::filter(Exec{}, lists, elements, upload_mask(flags)));
+  };
+  EXPECT_EQ(kept(unfray::single_list(3), {1, 0, 0}), Floats{{2.5}});
+  EXPECT_EQ(kept(unfray::Lists(upload<int>({2, 1}), upload<int>({3, 3})), {1, 1, 0}), (Floats{{}, {0.5}}));
+  EXPECT_TRUE(fails_with([&] { kept(unfray::single_list(3), {1, 0}); }, {"mask has 2 entries"}));
+  EXPECT_TRUE(fails_with([&] { kept(unfray::single_list(3), {1, 0, 0, 0}); }, {"each of the 3 elements"}));
+  static_assert(!unfray::PredicateOrMask<Array<char>, Array<int>, Exec>);
+  static_assert(!unfray::PredicateOrMask<Kokkos::DynRankView<bool>, Array<int>, Exec>);
+}
+
+TEST(Jagged, CostFollowsTheLengthOfListsAndNotTheirSpan) {
+  constexpr std::int64_t far = std::int64_t{1} << 60;
+  unfray::Lists const apart(upload<std::int64_t>({0, far}), upload<std::int64_t>({2, far + 2}));
+  EXPECT_EQ(nested(unfray::filter(Exec{}, apart, ListAndPosition{}, MultipleOf{2})), (Nested{{0}, {100}}));
+  EXPECT_EQ(nested(unfray::concatenate(Exec{}, apart, ListAndPosition{}, apart, ListAndPosition{})),
+            (Nested{{0, 1, 0, 1}, {100, 101, 100, 101}}));
+}
+
+/// The library owns the memory of a Jagged, so here each input is laid over it.
+TEST(Jagged, RefusesEveryOverlap) {
+  auto const zeros = upload(Integers(4));
+  auto const mask = upload_mask({1, 1, 1, 1});
+  unfray::Lists const lists(upload<std::int64_t>({0, 0, 0, 4}));
+  auto out = unfray::filter(Exec{}, lists, zeros, mask);
+  for (std::int64_t* const data : {const_cast<std::int64_t*>(out.lists().offsets().data()), out.elements().data()}) {
+    Array<std::int64_t> const over(data, 4);
+    Array<bool> const mask_over(reinterpret_cast<bool*>(data), 4);
+    unfray::Lists const lists_over(over);
+    auto const filter_fails = [&](auto const&... inputs) {
+      return fails_with([&] { unfray::filter_into(Exec{}, out, inputs...); }, {"unfray::filter_into", "overlap"});
+    };
+    auto const join_fails = [&](auto const&... inputs) {
+      return fails_with([&] { unfray::concatenate_into(Exec{}, out, inputs...); },
+                        {"unfray::concatenate_into", "overlap"});
+    };
+    EXPECT_TRUE(filter_fails(lists_over, zeros, mask));
+    EXPECT_TRUE(filter_fails(lists, over, mask));
+    EXPECT_TRUE(filter_fails(lists, zeros, mask_over));
+    EXPECT_TRUE(join_fails(lists_over, zeros, lists, zeros));
+    EXPECT_TRUE(join_fails(lists, over, lists, zeros));
+    EXPECT_TRUE(join_fails(lists, zeros, lists_over, zeros));
+    EXPECT_TRUE(join_fails(lists, zeros, lists, over));
+  }
+  EXPECT_EQ(nested(out), (std::vector<Integers>{{}, {}, Integers(4)}));
+}
+
+TEST(Jagged, NeedsLittleStack) {
+  on_small_stack([] { check_against_loops(1, 100); });
+}
 
 TEST(Jagged, TakesStridedConstAndUnmanagedViews) {
   auto const offsets = upload_strided<std::uint64_t>({1, 3, 3, 5}, 99);
@@ -126,7 +182,7 @@ TEST(Jagged, BadInputLeavesTheOutputAsItWas) {
   };
   EXPECT_TRUE(filter_fails(lists({0, 4}), elements, "reach position 4 and elements has 3 entries"));
   EXPECT_TRUE(filter_fails(lists({0, 2, 1}), elements, "offsets must not decrease"));
-  EXPECT_TRUE(filter_fails(lists({0, 1}), out.elements(), "must not share memory"));
+  EXPECT_TRUE(filter_fails(lists({0, 1}), out.elements(), "out must not overlap elements"));
   EXPECT_TRUE(filter_fails(unfray::single_list(1LL << 60), ListAndPosition{}, "memory"));
   unfray::Lists const backwards(upload<std::int64_t>({2}), upload<std::int64_t>({1}));
   EXPECT_TRUE(filter_fails(backwards, ListAndPosition{}, "starts(0) is 2 and stops(0) is 1"));

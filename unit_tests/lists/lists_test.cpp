@@ -2,6 +2,7 @@
 #include <support/call_log.hpp>
 #include <support/errors.hpp>
 #include <support/failing_allocation.hpp>
+#include <support/overlap_table.hpp>
 
 namespace {
 
@@ -62,6 +63,43 @@ TEST(Take, RepeatsReordersAndLeavesMissingListsEmpty) {
   EXPECT_EQ(spans_of(unfray::take(Exec{}, unfray::Lists(upload<int>({})), upload<int>({-1}))), (Spans{{0, 0}}));
 }
 
+TEST(Take, AViewOfBoolIsAMask) {
+  unfray::Lists const lists(upload<int>({3, 5, 8, 7, 9}));
+  EXPECT_EQ(spans_of(unfray::take(Exec{}, lists, upload_mask({0, 1, 0, 1}))), (Spans{{5, 8}, {7, 9}}));
+  EXPECT_EQ(unfray::take(Exec{}, lists, as_const(upload_mask({0, 0, 0, 0}))).size(), 0);
+  EXPECT_TRUE(fails_with([&] { unfray::take(Exec{}, lists, upload_mask({1, 0})); }, {"each of the 4 lists", "has 2"}));
+  EXPECT_TRUE(fails_with([&] { unfray::take(Exec{}, lists, upload_mask({0, 0, 1, 0})); }, {"offsets(2) is 8"}));
+
+  std::vector<char> flags(5000);
+  Spans expected;
+  for (int list = 0; list < std::ssize(flags); list += 1 + list % 7) {
+    flags[list] = 1;
+    expected.emplace_back(2 * list, 2 * list + 2);
+  }
+  auto const starts = upload(Integers(expected.size()));
+  auto const stops = upload(Integers(expected.size()));
+  EXPECT_EQ(spans_of(unfray::take_into(Exec{}, starts, stops, unfray::regular_lists(5000, 2), upload_mask(flags))),
+            expected);
+}
+
+TEST(Lists, BuildersRefuseEveryOverlap) {
+  EXPECT_TRUE(refuses_overlaps("unfray::lists_from_counts_into", [](TrialViews& views) {
+    auto const counts = views.read<int>("counts", {1, 2});
+    unfray::lists_from_counts_into(Exec{}, views.written("offsets", Integers(3)), counts);
+  }));
+  auto const take_by = [](auto const& choice) {
+    return [choice](TrialViews& views) {
+      auto const old_starts = views.read<int>("old starts", {0, 1});
+      unfray::Lists const lists(old_starts, views.read<int>("old stops", {1, 2}));
+      auto const chosen = views.read("choice", choice);
+      auto const starts = views.written("starts", Integers(2));
+      unfray::take_into(Exec{}, starts, views.written("stops", Integers(2)), lists, chosen);
+    };
+  };
+  EXPECT_TRUE(refuses_overlaps("unfray::take_into", take_by(Integers{1, 0})));
+  EXPECT_TRUE(refuses_overlaps("unfray::take_into", take_by(std::vector{false, true})));
+}
+
 TEST(Take, ChecksOnlyTheListsThatItTakes) {
   auto const starts = upload(Integers(2));
   auto const stops = upload(Integers(2));
@@ -91,7 +129,7 @@ TEST(Take, RefusesBadInputBeforeWriting) {
       fails({0, 7, 5}, upload<int>({0, 1}), "offsets must not decrease, but offsets(1) is 7 and offsets(2) is 5"));
   EXPECT_TRUE(fails({-1, 2}, upload<int>({0}), "offsets must not be negative, but offsets(0) is -1"));
   EXPECT_TRUE(fails({0, 1}, upload<int>({0, 0, 0}), "starts must have at least 3 entries"));
-  EXPECT_TRUE(fails({0, 1}, stops, "overlap"));
+  EXPECT_TRUE(fails(std::vector<int>(11), stops, "overlap"));
   EXPECT_EQ(download(starts), (Integers{9, 9}));
   EXPECT_EQ(download(stops), (Integers{9, 9}));
 }

@@ -13,10 +13,16 @@ using Spans = std::vector<std::pair<std::int64_t, std::int64_t>>;
 template <class Lists>
 Spans spans_of(Lists const& lists) {
   Spans spans;
-  auto const starts = download(lists.bounds().starts);
-  auto const stops = download(lists.bounds().stops);
+  auto const starts = download(lists.starts());
+  auto const stops = download(lists.stops());
   for (std::size_t list = 0; list < starts.size(); ++list) spans.emplace_back(starts[list], stops[list]);
   return spans;
+}
+
+inline Array<bool> upload_mask(std::vector<char> const& flags) {
+  Array<bool> const mask("mask", flags.size());
+  unfray::detail::copy_bytes<Memory, Kokkos::HostSpace>(Exec{}, mask.data(), flags.data(), flags.size());
+  return mask;
 }
 
 template <class T>

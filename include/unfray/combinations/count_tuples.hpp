@@ -7,7 +7,7 @@
 #include <unfray/core/launch.hpp>
 #include <unfray/core/tuning/combinations.hpp>
 #include <unfray/core/vector/lanes.hpp>
-#include <unfray/lists/check.hpp>
+#include <unfray/lists/detail/check.hpp>
 
 // The one scan that checks the lists, and writes where each one's tuples start and the total after the last.
 namespace unfray::detail::tuples {

@@ -1,45 +1,23 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
-#include <string_view>
 #include <type_traits>
 #include <unfray/core/concepts.hpp>
-#include <unfray/lists/check.hpp>
+#include <unfray/lists/detail/elements.hpp>
 
 namespace unfray {
 
 template <class T>
-concept ElementFunction = !AnyView<T> && (std::is_invocable_v<T const&, std::int64_t> ||
-                                          std::is_invocable_v<T const&, std::int64_t, std::int64_t>);
+concept ElementFunction = !detail::ViewLike<T> && (std::is_invocable_v<T const&, std::int64_t> ||
+                                                   std::is_invocable_v<T const&, std::int64_t, std::int64_t>);
 
 /// The content of Lists: a rank-one View, or a function of (position) or of (list, position).
 template <class T, class Exec>
 concept ElementsFor = (RankOneView<T> && ReachableFrom<T, Exec>) || ElementFunction<T>;
 
-namespace detail {
+/// A View of bool that says what to keep. A View of integers is never a mask, since it could as well hold ids.
+template <class T, class Exec>
+concept MaskFor = RankOneView<T> && std::same_as<typename T::non_const_value_type, bool> && ReachableFrom<T, Exec>;
 
-template <class Elements>
-KOKKOS_FORCEINLINE_FUNCTION auto element_at(Elements const& elements, [[maybe_unused]] std::int64_t list,
-                                            std::int64_t position) {
-  if constexpr (AnyView<Elements>) {
-    return static_cast<typename Elements::non_const_value_type>(elements(position));
-  } else if constexpr (std::is_invocable_v<Elements const&, std::int64_t>) {
-    return elements(position);
-  } else {
-    return elements(list, position);
-  }
-}
-
-template <class Elements>
-using ElementOf = decltype(element_at(std::declval<Elements const&>(), 0, 0));
-
-/// Only a View knows its end. A function must accept every position in the lists.
-template <class Elements>
-void require_elements_reach(std::string_view call, Elements const& elements, std::int64_t reach) {
-  if constexpr (AnyView<Elements>) require_reach(call, "elements", elements.extent(0), reach);
-}
-
-}  // namespace detail
 }  // namespace unfray

@@ -6,7 +6,7 @@
 #include <unfray/core/concepts.hpp>
 #include <unfray/core/count.hpp>
 #include <unfray/core/error.hpp>
-#include <unfray/lists/bounds.hpp>
+#include <unfray/lists/detail/bounds.hpp>
 
 namespace unfray {
 
@@ -48,10 +48,24 @@ class Lists {
     return bounds_.offsets;
   }
 
+  auto const& starts() const
+    requires requires(Bounds bounds) { bounds.starts; }
+  {
+    return bounds_.starts;
+  }
+
+  auto const& stops() const
+    requires requires(Bounds bounds) { bounds.stops; }
+  {
+    return bounds_.stops;
+  }
+
   KOKKOS_FUNCTION Bounds const& bounds() const { return bounds_; }
   void for_each_view(auto const& visit) const { visit(bounds_); }
 
  private:
+  KOKKOS_FUNCTION friend Bounds const& bounds_of(Lists const& lists) { return lists.bounds_; }
+
   Bounds bounds_;
 };
 
@@ -72,15 +86,17 @@ using StartStopLists =
 
 using RegularLists = Lists<detail::RegularBounds>;
 
-namespace detail {
-template <class T>
-inline constexpr bool is_lists = false;
 template <class Bounds>
-inline constexpr bool is_lists<Lists<Bounds>> = true;
-}  // namespace detail
+inline constexpr bool detail::is_lists<Lists<Bounds>> = true;
 
 template <class T, class Exec>
 concept ListsFor = detail::is_lists<T> && ReachableFrom<T, Exec>;
+
+/// A View into which offsets, starts or stops can be written: contiguous std::int64_t in the memory of `Exec`.
+template <class T, class Exec>
+concept BoundsOutputFor = RankOneView<T> && std::same_as<typename T::value_type, std::int64_t> &&
+                          !std::same_as<typename T::array_layout, Kokkos::LayoutStride> &&
+                          std::same_as<typename T::memory_space, typename Exec::memory_space>;
 
 /// `count` lists of one length, back to back from position 0.
 inline RegularLists regular_lists(std::int64_t count, std::int64_t length) {

@@ -5,8 +5,8 @@
 #include <unfray/core/balance.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/transfer.hpp>
-#include <unfray/lists/check.hpp>
-#include <unfray/lists/offsets.hpp>
+#include <unfray/lists/detail/check.hpp>
+#include <unfray/lists/detail/offsets.hpp>
 #include <unfray/sort/team_steps.hpp>
 #include <unfray/sort/workspace.hpp>
 

@@ -51,8 +51,7 @@ struct OffsetBounds {
   bool overlaps(auto const& view) const { return spans_overlap(offsets, view); }
   void for_each_view(auto const& visit) const { visit(offsets); }
 
-  template <class Exec>
-  [[noreturn]] void explain(std::string_view call, Exec const& exec, std::int64_t list) const {
+  void explain(std::string_view call, auto const& exec, std::int64_t list) const {
     require_position(call, exec, "offsets", offsets, list);
     require_position(call, exec, "offsets", offsets, list + 1);
     fail(call, {"offsets must not decrease, but offsets(", list, ") is ", read_on_host(exec, offsets, list),
@@ -81,12 +80,27 @@ struct StartStopBounds {
     visit(stops);
   }
 
-  template <class Exec>
-  [[noreturn]] void explain(std::string_view call, Exec const& exec, std::int64_t list) const {
+  void explain(std::string_view call, auto const& exec, std::int64_t list) const {
     require_position(call, exec, "starts", starts, list);
     require_position(call, exec, "stops", stops, list);
     fail(call, {"a list must not stop before it starts, but starts(", list, ") is ", read_on_host(exec, starts, list),
                 " and stops(", list, ") is ", read_on_host(exec, stops, list)});
+  }
+};
+
+/// Lists of the given lengths that all start at 0.
+template <class View>
+struct CountBounds {
+  using memory_space = typename View::memory_space;
+  static constexpr bool adjacent = false;
+  View counts;
+
+  KOKKOS_FUNCTION std::int64_t size() const { return static_cast<std::int64_t>(counts.extent(0)); }
+  KOKKOS_FUNCTION std::int64_t start(std::int64_t /*list*/) const { return 0; }
+  KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return static_cast<std::int64_t>(counts(list)); }
+
+  void explain(std::string_view call, auto const& exec, std::int64_t list) const {
+    require_position(call, exec, "counts", counts, list);
   }
 };
 
@@ -103,10 +117,12 @@ struct RegularBounds {
 
   bool overlaps(auto const& /*view*/) const { return false; }
 
-  template <class Exec>
-  [[noreturn]] void explain(std::string_view call, Exec const& /*exec*/, std::int64_t /*list*/) const {
+  void explain(std::string_view call, auto const& /*exec*/, std::int64_t /*list*/) const {
     fail(call, {"the length of regular lists must not be negative, but is ", length});
   }
 };
+
+template <class T>
+inline constexpr bool is_lists = false;
 
 }  // namespace unfray::detail
