@@ -6,11 +6,7 @@ option(UNFRAY_ENABLE_PERF_TESTS "Build and install unfray-perf" OFF)
 option(UNFRAY_ENABLE_EXAMPLES "Build the examples" OFF)
 
 include(GNUInstallDirs)
-
-find_package(Kokkos 4.5 REQUIRED)
-find_package(KokkosKernels QUIET)
-set(UNFRAY_HAS_KOKKOS_KERNELS ${KokkosKernels_FOUND})
-message(STATUS "unfray: Kokkos ${Kokkos_VERSION}; Kokkos Kernels found: ${KokkosKernels_FOUND}")
+include(cmake/Kokkos.cmake)
 
 add_subdirectory(src)
 include(cmake/Install.cmake)
@@ -28,3 +24,5 @@ endif()
 if(UNFRAY_ENABLE_EXAMPLES)
   add_subdirectory(docs/examples)
 endif()
+
+unfray_compile_as_kokkos(${PROJECT_SOURCE_DIR})

@@ -10,7 +10,11 @@ target_sources(unfray PUBLIC
   FILES ${headers} ${CMAKE_CURRENT_BINARY_DIR}/include/unfray/config.hpp)
 
 target_compile_features(unfray PUBLIC cxx_std_20)
-target_link_libraries(unfray PUBLIC Kokkos::kokkos $<$<BOOL:${UNFRAY_HAS_KOKKOS_KERNELS}>:Kokkos::kokkoskernels>)
+if(Kokkos_COMPILE_LANGUAGE MATCHES "CUDA|HIP")
+  string(TOLOWER ${Kokkos_COMPILE_LANGUAGE}_std_20 feature)
+  target_compile_features(unfray PUBLIC ${feature})
+endif()
+target_link_libraries(unfray PUBLIC Kokkos::kokkos ${unfray_kokkos_kernels})
 set_target_properties(unfray PROPERTIES
   CXX_EXTENSIONS OFF
   POSITION_INDEPENDENT_CODE ON

@@ -1,10 +1,11 @@
 # A user's project. WAY is how it gets unfray, and PROGRAM is its source.
 cmake_minimum_required(VERSION 3.25)
-project(user LANGUAGES CXX)
+project(user LANGUAGES CXX ${MORE_LANGUAGES})
 
 set(WAY find_package CACHE STRING "find_package, add_subdirectory or FetchContent")
 set(PROGRAM main.cpp CACHE STRING "The program to link")
 set(CHECKOUT "" CACHE PATH "unfray's sources, for the last two ways")
+set(KOKKOS_SOURCES "" CACHE PATH "Kokkos's sources, to build it in this project too")
 
 function(read_settings result)
   get_directory_property(options COMPILE_OPTIONS)
@@ -20,6 +21,13 @@ function(append_targets folder)
     append_targets(${child})
   endforeach()
 endfunction()
+
+if(KOKKOS_SOURCES)
+  add_subdirectory(${KOKKOS_SOURCES} kokkos)
+endif()
+append_targets(${CMAKE_SOURCE_DIR})
+get_property(targets_before GLOBAL PROPERTY all_targets)
+get_directory_property(variables_before CACHE_VARIABLES)
 
 read_settings(settings_before)
 if(WAY STREQUAL find_package)
@@ -42,10 +50,13 @@ foreach(property IN ITEMS INTERFACE_COMPILE_OPTIONS INTERFACE_COMPILE_DEFINITION
   get_property(flags TARGET unfray::unfray PROPERTY ${property})
   list(APPEND leaks ${flags})
 endforeach()
-list(REMOVE_ITEM leaks unfray)
+list(REMOVE_ITEM leaks unfray ${targets_before} ${variables_before})
 if(leaks OR NOT settings_before STREQUAL settings_after)
   message(FATAL_ERROR "unfray changed its user's build: added '${leaks}'; settings '${settings_after}'")
 endif()
 
 add_executable(program ${PROGRAM})
 target_link_libraries(program PRIVATE unfray::unfray)
+if(Kokkos_COMPILE_LANGUAGE)
+  set_source_files_properties(${PROGRAM} PROPERTIES LANGUAGE ${Kokkos_COMPILE_LANGUAGE})
+endif()

@@ -29,11 +29,12 @@ struct RawStorage {
   void* data;
 };
 
-/// Kokkos 4.6 and 4.7 free HIP memory on one stream before they wait for the others, whose kernels may still use it.
-template <class Exec>
+/// With hipMallocAsync, the default of Kokkos 4.6 and 4.7, Kokkos frees memory on one stream before it waits for the
+/// others, whose kernels may still use it.
+template <class Space>
 inline constexpr bool frees_before_it_fences =
-#if defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40600 && KOKKOS_VERSION < 50000
-    std::is_same_v<Exec, Kokkos::HIP>;
+#if defined(KOKKOS_ENABLE_HIP) && defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
+    std::is_same_v<Space, Kokkos::HIPSpace>;
 #else
     false;
 #endif
@@ -60,7 +61,7 @@ RawStorage<Space> allocate_bytes(std::string_view call, char const* label, Exec 
     auto const properties = Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label));
     Kokkos::View<char*, Space> owner(properties, bytes + (on_host ? huge_page_padding(bytes) : 0));
     void* const data = on_host ? place_on_huge_pages(owner.data(), bytes) : owner.data();
-    if constexpr (frees_before_it_fences<Exec>) owner = freed_after_a_fence(owner);
+    if constexpr (frees_before_it_fences<Space>) owner = freed_after_a_fence(owner);
     return {std::move(owner), data};
   } catch (std::exception const&) {
     fail(call, {"out of memory: ", label, " needs ", bytes, " bytes"});

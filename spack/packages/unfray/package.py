@@ -23,7 +23,11 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cxx", type="build")
     depends_on("cmake@3.25:", type="build")
     depends_on("kokkos@4.5:")
-    depends_on("kokkos-kernels", when="+kokkos_kernels")
+    depends_on("kokkos+pic", when="+shared")
+    # Without a vendor's BLAS, Kokkos Kernels has only a fallback gemm.
+    depends_on("kokkos-kernels+blas", when="+kokkos_kernels")
+    depends_on("kokkos-kernels+cuda+cublas", when="+kokkos_kernels+cuda")
+    depends_on("kokkos-kernels+rocblas", when="+kokkos_kernels+rocm")
     depends_on("benchmark@1.7:", when="+perf_tests")
     depends_on("googletest", type="test")
 
