@@ -18,12 +18,8 @@ inline constexpr Gpu sm_70{96 << 10, 0};
 inline constexpr Gpu sm_75{64 << 10, 0};
 inline constexpr Gpu sm_80{164 << 10, 1 << 10};
 inline constexpr Gpu sm_86{100 << 10, 1 << 10};
-inline constexpr Gpu sm_89 = sm_86;
 inline constexpr Gpu sm_90{228 << 10, 1 << 10};
-inline constexpr Gpu sm_100 = sm_90;
-inline constexpr Gpu sm_120 = sm_86;
 inline constexpr Gpu gfx90a{64 << 10, 0, true};
-inline constexpr Gpu gfx942 = gfx90a;
 }  // namespace gpus
 
 /// The GPU that Kokkos was built for. One that is not listed gets the least shared memory of any.

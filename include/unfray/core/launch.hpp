@@ -74,7 +74,8 @@ struct AnyParts {
 };
 
 /// Gives Kokkos the identity and the join of a type whose default value is the identity of its operator+=.
-template <class Total, class Functor>
+/// Its size stands in the kernel's name, where the check of launches reads it.
+template <int TotalBytes, class Total, class Functor>
 struct Accumulate {
   using value_type = Total;
   Functor functor;
@@ -110,7 +111,8 @@ Total reduce_indices(char const* label, Exec const& exec, std::int64_t count, Fu
     Kokkos::parallel_reduce(label, IndexPolicy<Exec>(exec, 0, each.parts(), Kokkos::ChunkSize(1)),
                             AnyParts<Total>::of(each), total);
   } else {
-    Kokkos::parallel_reduce(label, IndexPolicy<Exec>(exec, 0, count), Accumulate<Total, Functor>{functor}, total);
+    Kokkos::parallel_reduce(label, IndexPolicy<Exec>(exec, 0, count),
+                            Accumulate<sizeof(Total), Total, Functor>{functor}, total);
   }
   return total;
 }
@@ -126,7 +128,8 @@ Total scan_indices(char const* label, Exec const& exec, std::int64_t count, Func
     Kokkos::parallel_scan(label, IndexPolicy<Exec>(exec, 0, each.parts(), Kokkos::ChunkSize(1)),
                           AnyParts<Total, bool>::of(each), total);
   } else {
-    Kokkos::parallel_scan(label, IndexPolicy<Exec>(exec, 0, count), Accumulate<Total, Functor>{functor}, total);
+    Kokkos::parallel_scan(label, IndexPolicy<Exec>(exec, 0, count), Accumulate<sizeof(Total), Total, Functor>{functor},
+                          total);
   }
   return total;
 }

@@ -55,6 +55,10 @@ void protect_views() {
   Kokkos::Tools::Experimental::set_callbacks(events);
 }
 
+OpenViews::OpenViews() { count_operation(1); }
+
+OpenViews::~OpenViews() { count_operation(-1); }
+
 void* allocate_view_memory(std::size_t bytes) noexcept {
   std::size_t const size = page_bytes() + whole_pages(bytes);
   auto* const pages = static_cast<char*>(std::aligned_alloc(page_bytes(), size));
