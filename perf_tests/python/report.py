@@ -1,4 +1,4 @@
-"""Turns the JSON of unfray-perf or time_peers.py into the docs' tables and charts, and compares two runs."""
+"""Turns the JSON of unfray-perf or time_peers.py into tables and the docs' charts, and compares two runs."""
 
 import argparse
 import json
@@ -11,7 +11,6 @@ from typing import Any
 FAMILIES = ("combinations", "contraction", "sort")
 # Bounds on what unfray could reach, as opposed to other ways to do the job.
 LIMITS = ("copy", "fill", "one read", "Sorter", "H100 goal")
-TABLES_START = "<!-- report.py writes everything below -->"
 
 
 @dataclass(frozen=True)
@@ -109,21 +108,18 @@ def draw_chart(rows: list[Row], path: Path) -> None:
         figure.savefig(path, metadata={"Date": None})
 
 
-def write_page(rows: list[Row], page: Path) -> None:
-    """Keeps the page's text down to TABLES_START."""
-    head = page.read_text(encoding="utf-8").partition(TABLES_START)[0] if page.exists() else ""
-    parts = [head + TABLES_START]
-    for family in FAMILIES:
-        own = [row for row in rows if row.family == family]
-        if not own:
-            continue
-        parts += [f"## {family.capitalize()}", summary(own)]
-        if compared := [row for row in own if row.peers]:
-            chart = f"{page.stem}-{family}.svg"
-            draw_chart(compared, page.parent / chart)
-            parts.append(f"![{family}: speed over the fastest peer]({chart})")
-        parts.append(table(own))
-    page.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+def by_family(rows: list[Row]) -> dict[str, list[Row]]:
+    return {family: own for family in FAMILIES if (own := [row for row in rows if row.family == family])}
+
+
+def tables(rows: list[Row]) -> str:
+    parts = (f"## {family.capitalize()}\n\n{summary(own)}\n\n{table(own)}" for family, own in by_family(rows).items())
+    return "\n\n".join(parts)
+
+
+def draw_charts(rows: list[Row], folder: Path) -> None:
+    for family, compared in by_family([row for row in rows if row.peers]).items():
+        draw_chart(compared, folder / f"performance-{family}.svg")
 
 
 def compare(before: list[Row], after: list[Row]) -> str:
@@ -140,15 +136,18 @@ def compare(before: list[Row], after: list[Row]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    page = commands.add_parser("page", help="write tables into a Markdown page, and charts beside it")
-    page.add_argument("results", type=Path)
-    page.add_argument("page", type=Path)
+    commands.add_parser("tables", help="print every case in Markdown").add_argument("results", type=Path)
+    charts = commands.add_parser("charts", help="draw a chart for each family")
+    charts.add_argument("results", type=Path)
+    charts.add_argument("folder", type=Path)
     comparison = commands.add_parser("compare", help="print the second run's speed over the first's")
     comparison.add_argument("before", type=Path)
     comparison.add_argument("after", type=Path)
     arguments = parser.parse_args()
-    if arguments.command == "page":
-        write_page(load(arguments.results), arguments.page)
+    if arguments.command == "tables":
+        print(tables(load(arguments.results)))
+    elif arguments.command == "charts":
+        draw_charts(load(arguments.results), arguments.folder)
     else:
         print(compare(load(arguments.before), load(arguments.after)))
 

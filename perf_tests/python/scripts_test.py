@@ -27,20 +27,16 @@ class Scripts(unittest.TestCase):
         path.write_text(json.dumps({"benchmarks": entries}))
         return report.load(path)
 
-    def test_page_keeps_its_text_and_marks_missed_targets(self):
-        page = self.folder / "page.md"
-        page.write_text(f"# Method\n{report.TABLES_START}\nstale")
+    def test_tables_mark_missed_targets_and_charts_name_the_jobs(self):
         rows = self.rows(
             entry("sort/keys/a", 2000, vs_copy=0.5, vs_slow=30, target_slow=20, vs_fast=1.5, target_fast=2)
         )
-        report.write_page(rows, page)
-        text = page.read_text()
-        self.assertTrue(text.startswith("# Method\n"))
-        self.assertNotIn("stale", text)
+        text = report.tables(rows)
+        report.draw_charts(rows, self.folder)
         self.assertIn("2.0 ms", text)
         self.assertIn("| copy 0.50 | **fast 1.50** (2), slow 30 (20) |", text)
         self.assertIn("1 of 2 targets are met. Geometric mean over the fastest peer of each case: 1.50.", text)
-        self.assertIn("keys", (self.folder / "page-sort.svg").read_text())
+        self.assertIn("keys", (self.folder / "performance-sort.svg").read_text())
 
     def test_comparison_puts_the_greatest_slowdown_first(self):
         before = self.rows(entry("sort/a", 8), entry("sort/b", 1), entry("sort/c", 1))

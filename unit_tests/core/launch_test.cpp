@@ -5,7 +5,7 @@
 #include <unfray/core/count.hpp>
 #include <unfray/core/launch.hpp>
 
-namespace {
+namespace launch_test {
 
 using namespace support;
 using namespace unfray::detail;
@@ -92,4 +92,4 @@ TEST(Balance, FindSegmentSkipsEmptySegments) {
   EXPECT_EQ(find_segment(offset, {0, 6}, 2), 4);
 }
 
-}  // namespace
+}  // namespace launch_test
