@@ -1,8 +1,9 @@
 #pragma once
 
 #include <unfray/contraction/contract.hpp>
-#include <unfray/contraction/export.hpp>
+#include <unfray/contraction/einsum.hpp>
 #include <unfray/contraction/index.hpp>
 #include <unfray/contraction/plan.hpp>
-#include <unfray/contraction/print.hpp>
 #include <unfray/contraction/tensor.hpp>
+#include <unfray/contraction/to_string.hpp>
+#include <unfray/contraction/to_vector.hpp>

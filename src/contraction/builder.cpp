@@ -5,14 +5,6 @@
 
 namespace unfray::detail {
 
-void* address_of(Place const& place, Operands const& operands, Operand const& out, void* workspace) {
-  if (place.array == Place::scratch) return nullptr;
-  void const* const array = place.array == Place::output      ? out.data
-                            : place.array == Place::workspace ? workspace
-                                                              : operands[place.array].data;
-  return static_cast<char*>(const_cast<void*>(array)) + place.byte_offset;
-}
-
 Source Builder::reserve(double items) {
   constexpr double beyond_any_memory = 0x1p50;
   if (items > beyond_any_memory) fail(call, {"an intermediate of ", items, " elements is larger than memory"});
@@ -25,13 +17,13 @@ Source Builder::reserve(double items) {
   std::rotate(in_use_.begin() + next, in_use_.end() - 1, in_use_.end());
   if (static_cast<double>(first) > beyond_any_memory) fail(call, {"the intermediates are larger than memory"});
   schedule.workspace_items = std::max(schedule.workspace_items, first + size);
-  return {{Place::workspace, first * limits.item_bytes}, 0, limits.item_bytes};
+  return {{Location::workspace, first * limits.item_bytes}, 0, limits.item_bytes};
 }
 
 void Builder::release(Source const& source) {
-  if (source.place.array != Place::workspace) return;
+  if (source.location.array != Location::workspace) return;
   int stretch = 0;
-  while (in_use_[stretch].first * limits.item_bytes != source.place.byte_offset) ++stretch;
+  while (in_use_[stretch].first * limits.item_bytes != source.location.byte_offset) ++stretch;
   in_use_.erase(stretch);
 }
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
-#include <unfray/contraction/schedule.hpp>
+#include <unfray/contraction/detail/schedule.hpp>
 #include <vector>
 #include "product.hpp"
 
@@ -11,7 +11,7 @@ namespace unfray::detail {
 inline constexpr int line_bytes = 64;
 
 /// A factor, and the smaller ones that multiply it along its own loops. They are read together and never stored.
-struct Bundle {
+struct FactorGroup {
   Factors factors;
 
   Factor const& host() const { return factors.front(); }

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <string>
-#include <unfray/contraction/network.hpp>
+#include <unfray/contraction/detail/network.hpp>
 #include <unfray/core/error.hpp>
 
 namespace unfray::detail {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <unfray/contraction/format.hpp>
+#include <unfray/contraction/detail/format.hpp>
 
 namespace unfray::detail {
 namespace {

@@ -16,7 +16,7 @@ std::int64_t fused_stride(Factor const& factor, Loops const& loops, Extents cons
 
 }  // namespace
 
-MatrixProduct::MatrixProduct(Builder& builder, Bundle const& a, Bundle const& b, Loops const& result)
+MatrixProduct::MatrixProduct(Builder& builder, FactorGroup const& a, FactorGroup const& b, Loops const& result)
     : builder_(builder), a_(&a), b_(&b) {
   // The larger side sets the order of the shared loops, so that a copy, if one is needed, is of the smaller.
   if (size_of(a.host().loops, builder.extents) < size_of(b.host().loops, builder.extents)) std::swap(a_, b_);
@@ -61,8 +61,10 @@ bool MatrixProduct::suits_gemm() const {
   // Each product of a batch is a launch. And gemm adds in order, which over a very long sum loses digits.
   double const least_work = batch_.empty() ? 1 : 32 * 32 * 32;
   constexpr double longest_sum = 1 << 20;
-  return builder_.limits.has_gemm && size(rows_) * size(columns_) * size(depth_) >= least_work &&
-         size(depth_) <= longest_sum;
+  // Kokkos Kernels counts the outputs in an int, and where that overflows takes them for few.
+  double const outputs = size(rows_) * size(columns_);
+  return outputs >= static_cast<double>(builder_.limits.min_gemm_outputs) && outputs <= INT32_MAX &&
+         outputs * size(depth_) >= least_work && size(depth_) <= longest_sum;
 }
 
 bool MatrixProduct::suits_own_kernel() const {
@@ -94,18 +96,18 @@ MatrixProduct::Matrix MatrixProduct::as_matrix(Factor const& factor, Loops const
   return {};
 }
 
-bool MatrixProduct::is_readable(Bundle const& bundle, Loops const& rows, Loops const& columns) const {
-  return bundle.factors.size() == 1 && as_matrix(bundle.host(), rows, columns).leading != 0;
+bool MatrixProduct::is_readable(FactorGroup const& group, Loops const& rows, Loops const& columns) const {
+  return group.factors.size() == 1 && as_matrix(group.host(), rows, columns).leading != 0;
 }
 
-Factor MatrixProduct::readable(Bundle const& bundle, Loops const& rows, Loops const& columns) {
-  Factor const& host = bundle.host();
-  if (is_readable(bundle, rows, columns)) return host;
+Factor MatrixProduct::readable(FactorGroup const& group, Loops const& rows, Loops const& columns) {
+  Factor const& host = group.host();
+  if (is_readable(group, rows, columns)) return host;
   bool const rows_first = host.stride(rows[0]) < host.stride(columns[0]);
   Loops const matrix = rows_first ? united(rows, columns) : united(columns, rows);
   bool const has_batch = !batch_.empty() && host.loops.contains(batch_[0]);
   Factor const copy = builder_.temporary(has_batch ? united(matrix, batch_) : matrix);
-  builder_.multiply(bundle.factors, copy, Update::assign);
+  builder_.multiply(group.factors, copy, Update::assign);
   return copy;
 }
 
@@ -122,7 +124,7 @@ void MatrixProduct::add_steps(Factor const& out, Update update) {
   Step& step = builder_.schedule.steps.emplace_back();
   step.kernel = kernel_;
   step.update = is_direct ? update : Update::assign;
-  step.places = {c.source.place, a.source.place, b.source.place};
+  step.locations = {c.source.location, a.source.location, b.source.location};
   auto const count = [&](Loops const& loops) { return static_cast<std::int64_t>(size(loops)); };
   step.gemm = {count(rows_), count(columns_), count(depth_), count(batch_), {}, {}, {}};
   step.may_stream = size(result_order()) >= static_cast<double>(builder_.limits.streaming_items);

@@ -5,10 +5,10 @@
 
 namespace unfray::detail {
 
-/// Two bundles that meet in a matrix product, and their loops in each part of it.
+/// Two groups that meet in a matrix product, and their loops in each part of it.
 class MatrixProduct {
  public:
-  MatrixProduct(Builder& builder, Bundle const& a, Bundle const& b, Loops const& result);
+  MatrixProduct(Builder& builder, FactorGroup const& a, FactorGroup const& b, Loops const& result);
 
   /// Whether gemm or our matrix kernel takes it. Otherwise it is a sum like any other.
   bool has_kernel() const { return kernel_ != Step::Kernel::sum; }
@@ -16,7 +16,7 @@ class MatrixProduct {
   /// An order of the result's loops that gemm can write.
   Loops result_order() const;
 
-  /// Adds the steps, with a copy of each side whose strides, type or riders gemm cannot take.
+  /// Adds the steps, with a copy of each side whose strides, type or smaller factors gemm cannot take.
   void add_steps(Factor const& out, Update update);
 
  private:
@@ -32,12 +32,12 @@ class MatrixProduct {
   bool suits_own_kernel() const;
   void batch_outer_rows();
   Matrix as_matrix(Factor const& factor, Loops const& rows, Loops const& columns) const;
-  bool is_readable(Bundle const& bundle, Loops const& rows, Loops const& columns) const;
-  Factor readable(Bundle const& bundle, Loops const& rows, Loops const& columns);
+  bool is_readable(FactorGroup const& group, Loops const& rows, Loops const& columns) const;
+  Factor readable(FactorGroup const& group, Loops const& rows, Loops const& columns);
 
   Builder& builder_;
-  Bundle const* a_;
-  Bundle const* b_;
+  FactorGroup const* a_;
+  FactorGroup const* b_;
   Loops rows_;
   Loops columns_;
   Loops depth_;

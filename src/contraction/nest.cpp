@@ -97,7 +97,7 @@ int Nest::split(int loop, std::int64_t block) {
     rest.remainders.clear();
     rest.extents[loop] = left;
     for (NestArray& array : rest.arrays) {
-      array.source.place.byte_offset += blocks * block * array.strides[loop] * array.source.item_bytes;
+      array.source.location.byte_offset += blocks * block * array.strides[loop] * array.source.item_bytes;
     }
     if (is_summed(loop))
       rest.update = update == Update::assign || update == Update::add ? Update::add : Update::add_result;
@@ -126,16 +126,16 @@ void Nest::take(Loops& taken, Loops& candidates, std::int64_t room, int array, s
   }
 }
 
-PassWriter::PassWriter(Nest const& nest, Levels const& levels, Step& step) : nest_(nest), levels_(levels), step_(step) {
+PassWriter::PassWriter(Nest const& nest, LoopRoles const& roles, Step& step) : nest_(nest), roles_(roles), step_(step) {
   step.update = nest.update;
   Pass& pass = step.pass;
-  pass.columns = static_cast<int>(nest.count(levels.columns));
-  pass.rows = static_cast<int>(nest.count(levels.rows));
+  pass.columns = static_cast<int>(nest.count(roles.columns));
+  pass.rows = static_cast<int>(nest.count(roles.rows));
   pass.output_columns = pass.columns;
   pass.output_rows = pass.rows;
   pass.spread = 0;
-  fits_ = nest.count(levels.tiles) <= UINT32_MAX;
-  pass.tiles = static_cast<std::uint32_t>(nest.count(levels.tiles));
+  fits_ = nest.count(roles.tiles) <= UINT32_MAX;
+  pass.tiles = static_cast<std::uint32_t>(nest.count(roles.tiles));
 }
 
 void PassWriter::add_terms(NestArray const& array, Loops const& loops) {
@@ -158,29 +158,29 @@ void PassWriter::add_terms(NestArray const& array, Loops const& loops) {
   }
 }
 
-void PassWriter::add_track(NestArray const& array, Levels const& levels) {
-  Track& track = step_.pass.tracks[step_.places.size()];
-  step_.places.push_back(array.source.place);
+void PassWriter::add_track(NestArray const& array, LoopRoles const& roles) {
+  Track& track = step_.pass.tracks[step_.locations.size()];
+  step_.locations.push_back(array.source.location);
   track = {nullptr, {}, static_cast<std::uint8_t>(array.source.type), array.source.conjugated, false};
   std::uint8_t* bound = track.terms;
   *bound = static_cast<std::uint8_t>(terms_);
-  for (Loops const* loops : {&levels.columns, &levels.rows, &levels.tiles}) {
+  for (Loops const* loops : {&roles.columns, &roles.rows, &roles.tiles}) {
     add_terms(array, *loops);
     *++bound = static_cast<std::uint8_t>(terms_);
   }
-  Term const* const term = step_.pass.terms + track.terms[column_level];
-  track.contiguous = levels.columns.empty() || (track.terms[row_level] - track.terms[column_level] == 1 &&
-                                                term->stride == 1 && term->extent == nest_.count(levels.columns));
+  Term const* const term = step_.pass.terms + track.terms[column_role];
+  track.contiguous = roles.columns.empty() || (track.terms[row_role] - track.terms[column_role] == 1 &&
+                                               term->stride == 1 && term->extent == nest_.count(roles.columns));
 }
 
-void PassWriter::add_other_factors(int lead, Levels const* staged, Limits const& limits) {
-  enum class Role { stream, column_factor, row_factor };
+void PassWriter::add_other_factors(int lead, LoopRoles const* staged, Limits const& limits) {
+  enum class Use { stream, column_factor, row_factor };
   Pass& pass = step_.pass;
-  auto const role_of = [&](NestArray const& array) {
-    if (!array.moves_along(levels_.columns)) return Role::row_factor;
-    if (pass.columns > limits.max_columns || array.moves_along(levels_.rows)) return Role::stream;
+  auto const use_of = [&](NestArray const& array) {
+    if (!array.moves_along(roles_.columns)) return Use::row_factor;
+    if (pass.columns > limits.max_columns || array.moves_along(roles_.rows)) return Use::stream;
     // A table that changes with each tile pays only where many rows read it.
-    return array.moves_along(levels_.tiles) && pass.rows < 2 * limits.sum_rows ? Role::stream : Role::column_factor;
+    return array.moves_along(roles_.tiles) && pass.rows < 2 * limits.sum_rows ? Use::stream : Use::column_factor;
   };
   pass.column_factors_move = false;
   // The processor follows long rows in its cache by itself.
@@ -188,29 +188,29 @@ void PassWriter::add_other_factors(int lead, Levels const* staged, Limits const&
       nest_.size(lead) >= static_cast<double>(limits.streaming_items) || 2 * pass.columns < limits.max_columns;
   constexpr int distance_bytes = 8192;
   pass.rows_ahead = fetches ? std::clamp(distance_bytes / (pass.columns * limits.item_bytes), 1, pass.rows) : 0;
-  auto const add_all = [&](Role role) {
+  auto const add_all = [&](Use use) {
     for (int number = 1; number < std::ssize(nest_.arrays); ++number) {
       NestArray const& array = nest_.arrays[number];
-      if (number == lead || role_of(array) != role) continue;
-      add_track(array, levels_);
-      if (role == Role::column_factor && array.moves_along(levels_.tiles)) pass.column_factors_move = true;
+      if (number == lead || use_of(array) != use) continue;
+      add_track(array, roles_);
+      if (use == Use::column_factor && array.moves_along(roles_.tiles)) pass.column_factors_move = true;
     }
-    return step_.places.size();
+    return step_.locations.size();
   };
-  pass.streams_end = add_all(Role::stream);
+  pass.streams_end = add_all(Use::stream);
   if (staged != nullptr) add_track(nest_.arrays[lead], *staged);
-  pass.stage_end = step_.places.size();
-  pass.column_factors_end = add_all(Role::column_factor);
-  pass.row_factors_end = add_all(Role::row_factor);
+  pass.stage_end = step_.locations.size();
+  pass.column_factors_end = add_all(Use::column_factor);
+  pass.row_factors_end = add_all(Use::row_factor);
   fits_ = fits_ && pass.stage_end <= Pass::max_tables;
 }
 
 void share_tiles(Step& step, std::int64_t group_tiles, double worthwhile_tasks, Limits const& limits) {
   // Each task fills its own tables, so only a long job gives a thread several, to even out their speeds.
   constexpr double long_task = 64;
-  auto const rounds =
-      static_cast<int>(std::clamp<double>(worthwhile_tasks / long_task / limits.round_tasks, 1, limits.max_rounds));
-  auto const tasks = static_cast<std::int64_t>(std::clamp<double>(worthwhile_tasks, 1, rounds * limits.round_tasks));
+  constexpr double max_waves = 4;
+  auto const waves = static_cast<int>(std::clamp(worthwhile_tasks / long_task / limits.wave_tasks, 1.0, max_waves));
+  auto const tasks = static_cast<std::int64_t>(std::clamp<double>(worthwhile_tasks, 1, waves * limits.wave_tasks));
   step.pass.tiles_per_task = static_cast<std::uint32_t>(ceiling(step.pass.tiles / group_tiles, tasks) * group_tiles);
   step.tasks = ceiling(step.pass.tiles, step.pass.tiles_per_task);
 }

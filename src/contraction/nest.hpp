@@ -21,7 +21,7 @@ struct NestArray {
 };
 
 /// Loops of a tile and of the walk over tiles, each from the fastest to the slowest.
-struct Levels {
+struct LoopRoles {
   Loops columns;
   Loops rows;
   Loops tiles;
@@ -62,12 +62,12 @@ class Nest {
 /// Writes the tracks of a step.
 class PassWriter {
  public:
-  PassWriter(Nest const& nest, Levels const& levels, Step& step);
+  PassWriter(Nest const& nest, LoopRoles const& roles, Step& step);
 
-  void add_track(NestArray const& array, Levels const& levels);
+  void add_track(NestArray const& array, LoopRoles const& roles);
 
   /// All factors but `lead`, which is track 1. `staged` is where that lead is copied from, in which order.
-  void add_other_factors(int lead, Levels const* staged, Limits const& limits);
+  void add_other_factors(int lead, LoopRoles const* staged, Limits const& limits);
 
   /// False if the pass had no room for all that.
   bool fits() const { return fits_; }
@@ -76,7 +76,7 @@ class PassWriter {
   void add_terms(NestArray const& array, Loops const& loops);
 
   Nest const& nest_;
-  Levels const& levels_;
+  LoopRoles const& roles_;
   Step& step_;
   int terms_ = 0;
   bool fits_ = true;

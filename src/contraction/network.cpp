@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <tuple>
-#include <unfray/contraction/network.hpp>
+#include <unfray/contraction/detail/network.hpp>
 #include <unfray/core/error.hpp>
 #include "product.hpp"
 

@@ -97,7 +97,7 @@ Loops Factor::loops_by_stride() const {
 
 Product make_product(std::string_view call, Network const& network, Operands const& operands, Operand const& out) {
   Ties const ties = tie_labels(network, operands);
-  Product product{ties.extents, {}, {{{Place::output}, 0, out.item_bytes}}};
+  Product product{ties.extents, {}, {{{Location::output}, 0, out.item_bytes}}};
   product.is_zero = ties.extents.contains(0);
   if (!product.is_zero) {
     Loops const axes = axes_with_zeros(call, out.layout.legs, network.result_labels, ties);

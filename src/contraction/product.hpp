@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
-#include <unfray/contraction/schedule.hpp>
+#include <unfray/contraction/detail/schedule.hpp>
 #include <vector>
 
 // A network with its deltas gone: indices that were tied are one loop, and what is left is a product of strided arrays.
@@ -20,7 +20,7 @@ Ties tie_labels(Network const& network, Operands const& operands);
 
 /// How an array's elements are to be read.
 struct Source {
-  Place place;
+  Location location;
   int type = 0;
   int item_bytes = 0;
   bool conjugated = false;

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <numeric>
-#include <unfray/contraction/schedule.hpp>
+#include <cmath>
+#include <unfray/contraction/detail/schedule.hpp>
 #include <utility>
 #include "builder.hpp"
 #include "gemm_steps.hpp"
@@ -16,32 +16,32 @@ bool is_within(Loops const& loops, Loops const& others) {
 }
 
 /// Lets each factor ride on the smallest other that has all its loops.
-std::vector<Bundle> bundle_up(Factors const& factors, Extents const& extents) {
+std::vector<FactorGroup> group_factors(Factors const& factors, Extents const& extents) {
   std::vector<std::pair<double, int>> by_size;
   for (Factor const& factor : factors) by_size.emplace_back(-size_of(factor.loops, extents), by_size.size());
   std::sort(by_size.begin(), by_size.end());
-  std::vector<Bundle> bundles;
+  std::vector<FactorGroup> groups;
   std::vector<Loops> hosts(extents.size());  // by loop
   for (auto const& [size, number] : by_size) {
     Factor const& factor = factors[number];
-    int host = static_cast<int>(bundles.size()) - 1;
+    int host = static_cast<int>(groups.size()) - 1;
     if (!factor.loops.empty()) {
       host = -1;
       for (int const candidate : hosts[factor.loops[0]]) {
-        if (is_within(factor.loops, bundles[candidate].host().loops)) host = candidate;
+        if (is_within(factor.loops, groups[candidate].host().loops)) host = candidate;
       }
     }
     if (host < 0) {
-      host = static_cast<int>(bundles.size());
-      bundles.emplace_back();
+      host = static_cast<int>(groups.size());
+      groups.emplace_back();
       for (int const loop : factor.loops) hosts[loop].push_back(host);
     }
-    bundles[host].factors.push_back(factor);
+    groups[host].factors.push_back(factor);
   }
-  return bundles;
+  return groups;
 }
 
-Factors factors_of(Bundle const* first, Bundle const* last) {
+Factors factors_of(FactorGroup const* first, FactorGroup const* last) {
   Factors factors;
   for (; first != last; ++first) factors.insert(factors.end(), first->factors.begin(), first->factors.end());
   return factors;
@@ -56,32 +56,32 @@ Loops in_order(Loops const& order, Loops const& loops) {
   return found;
 }
 
-/// Sums each bundle over the loops that nothing else has. Returns whether any sum is left between bundles.
-bool sum_private_loops(Builder& builder, std::vector<Bundle>& bundles, Loops const& kept) {
+/// Sums each group over the loops that nothing else has. Returns whether any sum is left between groups.
+bool sum_private_loops(Builder& builder, std::vector<FactorGroup>& groups, Loops const& kept) {
   Loops holders(builder.extents.size(), 0);
-  for (Bundle const& bundle : bundles) {
-    for (int const loop : bundle.host().loops) ++holders[loop];
+  for (FactorGroup const& group : groups) {
+    for (int const loop : group.host().loops) ++holders[loop];
   }
   bool shares_a_sum = false;
-  for (Bundle& bundle : bundles) {
+  for (FactorGroup& group : groups) {
     Loops left;
-    for (int const loop : bundle.host().loops_by_stride()) {
+    for (int const loop : group.host().loops_by_stride()) {
       if (holders[loop] > 1 || kept.contains(loop)) left.push_back(loop);
     }
     shares_a_sum = shares_a_sum || !is_within(left, kept);
-    if (left.size() == bundle.host().loops.size()) continue;
+    if (left.size() == group.host().loops.size()) continue;
     Factor const sum = builder.temporary(left);
-    builder.multiply(std::exchange(bundle.factors, {sum}), sum, Update::assign);
+    builder.multiply(std::exchange(group.factors, {sum}), sum, Update::assign);
   }
   return shares_a_sum;
 }
 
-void contract_pairwise(Builder& builder, std::vector<Bundle> bundles, Factor const& out, Update update) {
-  std::vector<Loops> tensors(bundles.size());
-  std::transform(bundles.begin(), bundles.end(), tensors.begin(), [](Bundle const& b) { return b.host().loops; });
+void contract_pairwise(Builder& builder, std::vector<FactorGroup> groups, Factor const& out, Update update) {
+  std::vector<Loops> tensors(groups.size());
+  std::transform(groups.begin(), groups.end(), tensors.begin(), [](FactorGroup const& b) { return b.host().loops; });
   std::vector<Merge> const merges = choose_order(tensors, out.loops, builder.extents);
   for (Merge const& merge : merges) {
-    Bundle pair[] = {std::move(bundles[merge.a]), std::move(bundles[merge.b])};
+    FactorGroup pair[] = {std::move(groups[merge.a]), std::move(groups[merge.b])};
     if (size_of(pair[0].host().loops, builder.extents) < size_of(pair[1].host().loops, builder.extents)) {
       std::swap(pair[0], pair[1]);
     }
@@ -98,9 +98,9 @@ void contract_pairwise(Builder& builder, std::vector<Bundle> bundles, Factor con
       builder.multiply(factors_of(pair, pair + 2), target, is_last ? update : Update::assign);
     }
     if (is_last) return;
-    bundles.push_back({{target}});
+    groups.push_back({{target}});
   }
-  builder.multiply(bundles.back().factors, out, update);
+  builder.multiply(groups.back().factors, out, update);
 }
 
 void contract_factors(Builder& builder, Factors factors, Loops const& summed, Factor const& out, Update update) {
@@ -108,18 +108,18 @@ void contract_factors(Builder& builder, Factors factors, Loops const& summed, Fa
   constexpr double few_terms = 256;
   double const terms = size_of(summed, builder.extents) * size_of(out.loops, builder.extents);
   if (factors.size() > 1 && !summed.empty() && terms > few_terms) {
-    std::vector<Bundle> bundles = bundle_up(factors, builder.extents);
-    bool const is_one_pass = bundles.size() == 1 && is_within(out.loops, bundles[0].host().loops);
-    if (!is_one_pass && sum_private_loops(builder, bundles, out.loops)) {
-      return contract_pairwise(builder, std::move(bundles), out, update);
+    std::vector<FactorGroup> groups = group_factors(factors, builder.extents);
+    bool const is_one_pass = groups.size() == 1 && is_within(out.loops, groups[0].host().loops);
+    if (!is_one_pass && sum_private_loops(builder, groups, out.loops)) {
+      return contract_pairwise(builder, std::move(groups), out, update);
     }
-    factors = factors_of(bundles.data(), bundles.data() + bundles.size());
+    factors = factors_of(groups.data(), groups.data() + groups.size());
   }
   builder.multiply(std::move(factors), out, update);
 }
 
-/// The loops that the factors sum. Those that only deltas have are counted into the schedule's repeats.
-Loops summed_loops(Product const& product, Schedule& schedule) {
+/// The loops that the factors sum. Those that only deltas have are counted into `repeats`.
+Loops summed_loops(Product const& product, Repeats& repeats) {
   Loops is_read(product.extents.size(), 0);
   for (Factor const& factor : product.factors) {
     for (int const loop : factor.loops) is_read[loop] = 1;
@@ -130,16 +130,45 @@ Loops summed_loops(Product const& product, Schedule& schedule) {
     if (is_read[loop] != 0) {
       summed.push_back(loop);
     } else {
-      schedule.repeats *= static_cast<double>(product.extents[loop]);
-      schedule.wrapped_repeats *= static_cast<std::uint64_t>(product.extents[loop]);
+      double const grown = repeats.mantissa * static_cast<double>(product.extents[loop]);
+      repeats = {std::ldexp(grown, -std::ilogb(grown)), repeats.exponent + std::ilogb(grown),
+                 repeats.wrapped * static_cast<std::uint64_t>(product.extents[loop])};
     }
   }
   return summed;
 }
 
+/// Large repeats could overflow by themselves, and the factors that make up for them underflow. So they and the scalar
+/// factors are multiplied with an exponent of any size, and each other factor takes an equal share of that exponent.
+Factors share_repeats(Builder& builder, Factors const& factors) {
+  Source rest = builder.reserve(ScalarFactor::product_bytes / static_cast<double>(builder.limits.item_bytes));
+  rest.location.array = Location::kept_workspace;
+  Source share = rest;
+  share.location.byte_offset += share.item_bytes;
+  auto const multiply_scalar = [&](Source const& source) {
+    Step& step = builder.schedule.steps.emplace_back();
+    step.kernel = Step::Kernel::scalar;
+    step.locations = {rest.location, source.location};
+    step.scalar = {source.type, source.conjugated};
+  };
+  multiply_scalar({{Location::scratch}});
+  for (Factor const& factor : factors) {
+    if (factor.loops.empty()) multiply_scalar(factor.source);
+  }
+  Factors scaled;
+  for (Factor const& factor : factors) {
+    if (factor.loops.empty()) continue;
+    scaled.push_back(builder.temporary(factor.loops_by_stride()));
+    builder.multiply({factor, {share}}, scaled.back(), Update::assign);
+  }
+  builder.schedule.shares = static_cast<int>(scaled.size());
+  scaled.push_back({rest});
+  return scaled;
+}
+
 void clear_output(Builder const& builder, Operand const& out) {
   Extents lengths;
-  Factor whole{{{Place::output}, 0, out.item_bytes}};
+  Factor whole{{{Location::output}, 0, out.item_bytes}};
   for (Leg const& leg : out.layout.legs) {
     if (leg.length > 1) whole.add_stride(lengths.size(), leg.stride);
     lengths.push_back(leg.length);
@@ -161,7 +190,9 @@ Schedule make_schedule(std::string_view call, Network const& network, Operands c
     return schedule;
   }
 
-  Loops summed = summed_loops(product, schedule);
+  Loops summed = summed_loops(product, schedule.repeats);
+  constexpr int large_exponent = 20;
+  if (schedule.repeats.exponent >= large_exponent) product.factors = share_repeats(builder, product.factors);
   // Otherwise some element of the output is written twice, and must not be read in between.
   bool const writes_once = product.covers_out && summed.empty();
   schedule.works_in_place = writes_once || in_place;

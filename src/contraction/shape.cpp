@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <unfray/contraction/shape.hpp>
+#include <unfray/contraction/detail/shape.hpp>
 #include <unfray/core/error.hpp>
 #include <utility>
 

@@ -1,15 +1,9 @@
 #include <algorithm>
-#include <unfray/contraction/signature.hpp>
+#include <unfray/contraction/detail/signature.hpp>
 #include <unfray/core/error.hpp>
-#include <utility>
 
 namespace unfray::detail {
 namespace {
-
-void forget_data(Operand& operand) {
-  operand.indices = nullptr;
-  operand.data = nullptr;
-}
 
 /// What sets the two apart, or null.
 char const* difference(Operand const& planned, Operand const& given) {
@@ -31,28 +25,22 @@ char const* difference(Operand const& planned, Operand const& given) {
 
 }  // namespace
 
-Signature::Signature(Network network, bool by_indices, Operands operands, Operand out)
-    : network_(std::move(network)), by_indices_(by_indices), operands_(std::move(operands)), out_(std::move(out)) {
-  std::for_each(operands_.begin(), operands_.end(), forget_data);
-  forget_data(out_);
-}
-
 void Signature::check(std::string_view call, Operands const& operands, Operand const& out) const {
-  if (operands.size() != operands_.size()) {
-    fail(call, {"the plan is for ", operands_.size(), " operands, but got ", operands.size()});
+  if (operands.size() != planned.size()) {
+    fail(call, {"the plan is for ", planned.size(), " operands, but got ", operands.size()});
   }
-  if (char const* what = difference(out_, out)) fail(call, {"out differs from the planned one in its ", what});
+  if (char const* what = difference(planned_out, out)) fail(call, {"out differs from the planned one in its ", what});
   for (std::size_t number = 0; number < operands.size(); ++number) {
-    if (char const* what = difference(operands_[number], operands[number])) {
+    if (char const* what = difference(planned[number], operands[number])) {
       fail(call, {"operand ", number, " differs from the planned one in its ", what});
     }
   }
-  if (!by_indices_) return;
+  if (!by_indices) return;
   auto const lacks_indices = [](Operand const& operand) { return operand.indices == nullptr; };
   if (lacks_indices(out) || std::any_of(operands.begin(), operands.end(), lacks_indices)) {
     fail(call, {"a plan from plan_contract takes Tensors, but got a View"});
   }
-  if (index_network(call, operands, out) != network_) {
+  if (index_network(call, operands, out) != network) {
     fail(call, {"the indices must connect the operands and out as they did in the plan"});
   }
 }

@@ -32,7 +32,7 @@ bool changes_order(Nest const& nest, int lead, Limits const& limits) {
 
 /// A tile as one side of a change of order walks it. `blocks` is the tile's extent along each loop.
 struct Side {
-  Levels levels;
+  LoopRoles roles;
   std::int64_t columns = 1;
   std::int64_t rows = 1;
 
@@ -43,7 +43,7 @@ struct Side {
       if (blocks[loop] == 1) continue;
       bool const extends_row = rows == 1 && columns * blocks[loop] <= limits.max_columns &&
                                (columns < limits.enough_columns || strides[loop] == end);
-      (extends_row ? levels.columns : levels.rows).push_back(loop);
+      (extends_row ? roles.columns : roles.rows).push_back(loop);
       (extends_row ? columns : rows) *= blocks[loop];
       end = strides[loop] * blocks[loop];
     }
@@ -88,82 +88,82 @@ bool write_staged_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
   Side read(nest, lead, nest.order_of(lead), blocks, limits);
   Side write(nest, 0, nest.order_of(0), blocks, limits);
   for (int const loop : nest.order_of(lead)) {
-    if (blocks[loop] == 1) read.levels.tiles.push_back(loop);
+    if (blocks[loop] == 1) read.roles.tiles.push_back(loop);
   }
   // A long loop gives the runs no more than one row, so many small tiles are joined along the next loops.
   Loops repeats;
   nest.take(
-      repeats, read.levels.tiles,
-      std::min({nest.count(read.levels.tiles) / limits.round_tasks, limits.max_rows / std::max(read.rows, write.rows),
+      repeats, read.roles.tiles,
+      std::min({nest.count(read.roles.tiles) / limits.min_tiles, limits.max_rows / std::max(read.rows, write.rows),
                 limits.small_stage_items / (read.rows * padded(read.columns, limits))}));
-  read.levels.rows.append(repeats);
-  write.levels.rows.append(repeats);
-  write.levels.tiles = read.levels.tiles;
+  read.roles.rows.append(repeats);
+  write.roles.rows.append(repeats);
+  write.roles.tiles = read.roles.tiles;
 
-  NestArray stage{{{Place::scratch}, 0, limits.item_bytes}, Extents(nest.extents.size(), 0)};
+  NestArray stage{{{Location::scratch}, 0, limits.item_bytes}, Extents(nest.extents.size(), 0)};
   auto const lay_out = [&](Loops const& loops, std::int64_t stride) {
     for (int const loop : loops) {
       stage.strides[loop] = stride;
       stride *= nest.extents[loop];
     }
   };
-  lay_out(read.levels.columns, 1);
-  lay_out(read.levels.rows, padded(read.columns, limits));
+  lay_out(read.roles.columns, 1);
+  lay_out(read.roles.rows, padded(read.columns, limits));
   // Rows that follow each other then read the same cache lines of the stage.
-  sort_loops(write.levels.rows, [&](int loop) { return stage.strides[loop]; });
+  sort_loops(write.roles.rows, [&](int loop) { return stage.strides[loop]; });
 
-  PassWriter writer(nest, write.levels, step);
+  PassWriter writer(nest, write.roles, step);
   step.pass.stage_columns = static_cast<int>(read.columns);
-  step.pass.stage_rows = static_cast<int>(nest.count(read.levels.rows));
+  step.pass.stage_rows = static_cast<int>(nest.count(read.roles.rows));
   step.pass.stage_pitch = static_cast<int>(padded(read.columns, limits));
-  writer.add_track(nest.arrays[0], write.levels);
-  writer.add_track(stage, write.levels);
-  writer.add_other_factors(lead, &read.levels, limits);
+  writer.add_track(nest.arrays[0], write.roles);
+  writer.add_track(stage, write.roles);
+  writer.add_other_factors(lead, &read.roles, limits);
   return writer.fits();
 }
 
-bool write_tracks(Nest const& nest, Levels const& levels, int lead, Limits const& limits, Step& step) {
-  PassWriter writer(nest, levels, step);
-  writer.add_track(nest.arrays[0], levels);
-  if (lead > 0) writer.add_track(nest.arrays[lead], levels);
+bool write_tracks(Nest const& nest, LoopRoles const& roles, int lead, Limits const& limits, Step& step) {
+  PassWriter writer(nest, roles, step);
+  writer.add_track(nest.arrays[0], roles);
+  if (lead > 0) writer.add_track(nest.arrays[lead], roles);
   writer.add_other_factors(lead, nullptr, limits);
   return writer.fits();
 }
 
 bool write_direct_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
-  Levels levels{{}, {}, nest.order_of(0)};
-  int const first = levels.tiles.empty() ? -1 : levels.tiles[0];
+  LoopRoles roles{{}, {}, nest.order_of(0)};
+  int const first = roles.tiles.empty() ? -1 : roles.tiles[0];
   if (first >= 0 && nest.extents[first] > limits.max_columns && nest.needs_no_tables(first) &&
       (lead == 0 || nest.arrays[lead].strides[first] == 1)) {
     // A whole loop in a row leaves no remainder, whose gaps would break up the stream.
-    nest.take(levels.columns, levels.tiles, std::min<std::int64_t>(nest.extents[first], limits.tile_items));
+    nest.take(roles.columns, roles.tiles, std::min<std::int64_t>(nest.extents[first], limits.tile_items));
   } else {
     // A short run of the lead is better gathered than made a row.
-    nest.take(levels.columns, levels.tiles, limits.max_columns, lead,
-              std::max(limits.direct_run, limits.enough_columns));
+    nest.take(roles.columns, roles.tiles, limits.max_columns, lead, std::max(limits.direct_run, limits.enough_columns));
   }
-  nest.take(levels.rows, levels.tiles,
-            std::min<std::int64_t>(limits.max_rows, limits.tile_items / nest.count(levels.columns)));
-  return write_tracks(nest, levels, lead, limits, step);
+  nest.take(roles.rows, roles.tiles,
+            std::min<std::int64_t>(limits.max_rows, limits.tile_items / nest.count(roles.columns)));
+  return write_tracks(nest, roles, lead, limits, step);
 }
 
-/// Tiles of whole blocks, each one stretch of the output. The loops within a block come first in the output's order.
+/// For embeddings such as ab->abb, where clearing the output first would write each cache line twice. Tiles are whole
+/// blocks, each one stretch of the output. The loops within a block come first in the output's order.
 bool write_spread_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
   auto const stride = [&](int loop) { return nest.arrays[0].strides[loop]; };
-  Levels levels{{}, {}, nest.order_of(0)};
-  for (; !levels.tiles.empty() && stride(levels.tiles[0]) < nest.zero_block; levels.tiles.erase(0)) {
-    levels.columns.push_back(levels.tiles[0]);
+  LoopRoles roles{{}, {}, nest.order_of(0)};
+  for (; !roles.tiles.empty() && stride(roles.tiles[0]) < nest.zero_block; roles.tiles.erase(0)) {
+    roles.columns.push_back(roles.tiles[0]);
   }
   std::int64_t stretch = nest.zero_block;
-  for (Loops* level : {&levels.columns, &levels.rows}) {
-    if (levels.tiles.empty() || stride(levels.tiles[0]) != stretch) break;
-    std::int64_t const room = level == &levels.rows ? limits.max_rows : limits.max_columns / nest.count(*level);
+  for (Loops* role : {&roles.columns, &roles.rows}) {
+    if (roles.tiles.empty() || stride(roles.tiles[0]) != stretch) break;
+    std::int64_t const room = role == &roles.rows ? limits.max_rows : limits.max_columns / nest.count(*role);
     Loops taken;
-    nest.take(taken, levels.tiles, std::min(room, limits.small_stage_items / stretch), 0, 2);
-    level->append(taken);
+    nest.take(taken, roles.tiles, std::min(room, limits.small_stage_items / stretch), 0, 2);
+    role->append(taken);
     stretch *= nest.count(taken);
   }
-  bool const fits = write_tracks(nest, levels, lead, limits, step);
+  bool const fits = write_tracks(nest, roles, lead, limits, step);
   step.pass.spread = static_cast<int>(stretch);
   return fits;
 }

@@ -42,7 +42,7 @@ class SumTile {
     // Where no two elements share a cache line, no order is nearer, and a sum in registers is the cheapest.
     bool const is_sparse = lead_stride(nest.order_of(lead)[0]) * limits.item_bytes >= line_bytes;
     bool const sums_first = nest.count(is_sparse ? summed : leading_sums) >= limits.sum_rows;
-    // Adding up lanes for each output pays only in a sum that is many rows long.
+    // Adding up subtotals for each output pays only in a sum that is many rows long.
     rows_are_outputs = sums_first && !kept.empty() && nest.count(summed) < 4 * limits.max_columns;
     if (rows_are_outputs) {
       take_in_order(columns, summed, limits.max_columns);
@@ -52,7 +52,7 @@ class SumTile {
       output.columns = rows;
     } else {
       if (!sums_first) take_outputs(nest.count(leading_sums));
-      take_lanes(sums_first);
+      take_subtotals(sums_first);
       // A sum that is a little longer than a tile is not worth a second pass.
       std::int64_t const most_rows = nest.count(summed) <= 2 * limits.sum_rows ? 2 * limits.sum_rows : limits.sum_rows;
       nest.take(rows, summed,
@@ -67,7 +67,7 @@ class SumTile {
 
   Loops columns;
   Loops rows;
-  Levels output;
+  LoopRoles output;
   bool rows_are_outputs = false;
   Loops summed;  // what is left for the walk over tiles
   Loops kept;
@@ -92,7 +92,7 @@ class SumTile {
     int const first = kept[0];
     std::int64_t const terms = nest_.count(summed);
     bool const is_short = nest_.extents[first] < limits_.enough_columns;
-    // A short run of outputs within a long sum leaves the rest of the row to lanes, which keeps it contiguous.
+    // A short run of outputs within a long sum leaves the rest of the row to subtotals, which keeps it contiguous.
     if (is_short && terms >= width_ && nest_.continues(lead_, first, summed[0])) {
       return nest_.take(output.columns, kept, nest_.extents[first]);
     }
@@ -113,7 +113,7 @@ class SumTile {
     nest_.take(output.columns, kept, width_ / nest_.count(output.rows));
   }
 
-  void take_lanes(bool sums_first) {
+  void take_subtotals(bool sums_first) {
     std::int64_t const taken = nest_.count(outputs());
     if (taken < limits_.enough_columns) {
       std::int64_t const room = width_ / taken;
@@ -168,10 +168,10 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   if (parts > 1) second_pass.push_back(divert_to_parts(builder, nest, kept, parts));
 
   Step& step = builder.schedule.steps.emplace_back();
-  Levels const levels{tile.columns, tile.rows, tile.output.tiles};
-  PassWriter writer(nest, levels, step);
+  LoopRoles const roles{tile.columns, tile.rows, tile.output.tiles};
+  PassWriter writer(nest, roles, step);
   writer.add_track(nest.arrays[0], tile.output);
-  writer.add_track(nest.arrays[lead], levels);
+  writer.add_track(nest.arrays[lead], roles);
   writer.add_other_factors(lead, nullptr, limits);
   if (!writer.fits()) return false;
 

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <functional>
 #include <map>
 #include <string>
@@ -46,7 +47,9 @@ TEST(ContractionCalls, LoseNothingWhenMemoryRunsOut) {
   }
 }
 
-TEST(ContractionCalls, APlanNeitherAllocatesNorFences) {
+/// Kokkos Tools, which counts the fences, makes a CPU launch every step as a GPU does. Without it, a step of one tile
+/// waits for the instance and runs on the caller.
+TEST(ContractionCalls, APlanAllocatesNothingAndItsLaunchesDoNotFence) {
   Chain const chain;
   auto const plan = unfray::plan_contract(support::other_instance(), chain.out, chain.a, chain.b, chain.c);
   auto const run = [&](Exec const& exec) { plan.run(exec, chain.out, chain.a, chain.b, chain.c); };
@@ -75,6 +78,51 @@ TEST(ContractionCalls, AreSafeFromTwoThreads) {
     EXPECT_EQ(unfray::to_vector(exec, unfray::contract(exec, chain.a, chain.b, chain.c)), expected);
   });
 }
+
+TEST(ContractionCalls, TwoThreadsMayShareAPlan) {
+  Chain const chain;
+  auto const plan = unfray::plan_contract(Exec{}, chain.out, chain.a, chain.b, chain.c);
+  std::atomic<int> calls = 0;
+  support::run_on_two_threads([&](Exec const& exec) {
+    // Each call has other intermediates.
+    auto const a = unfray::contract(exec, chain.a);
+    auto const out = unfray::contract(exec, chain.out);
+    auto const c = unfray::contract(exec, chain.c);
+    for (auto const& operand : {a, c}) unfray::contract_into(exec, Scale{++calls % 5}, operand, operand);
+    plan.run(exec, out, a, chain.b, c);
+    EXPECT_EQ(unfray::to_vector(exec, unfray::transpose(out, {chain.i, chain.l})),
+              unfray::to_vector(exec, unfray::contract(exec, a, chain.b, c)));
+  });
+}
+
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+/// Runs a right schedule on arguments of which one, or the output, is said to be a byte shorter than it is.
+void run_on_a_short_view(char const* subscripts, std::size_t shortened) {
+  namespace detail = unfray::detail;
+  using Scalars = detail::ScalarSet<double>;
+  Index const i(20), j(20);
+  auto const a = seq({i, j});
+  auto const b = seq({i, j});
+  auto const result = unfray::einsum(Exec{}, subscripts, a, b);
+  detail::Operands operands = detail::erase_types<Scalars>(a, b);
+  detail::Operand out = detail::erase_type<Scalars>(result);
+  auto const schedule = detail::make_schedule("test", detail::einsum_network("test", subscripts, operands, out),
+                                              operands, out, false, detail::limits_of<double>(Exec{}));
+  auto const workspace = upload(Reals(schedule.workspace_items));
+  --(shortened < operands.size() ? operands[shortened] : out).bytes;
+  detail::ScheduleRun<Exec, Scalars>{Exec{}, schedule, operands, out, workspace.data()}(1, 0, false);
+  Kokkos::fence();
+}
+
+TEST(ContractionDeathTest, BoundsChecksSeeEveryView) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  for (char const* subscripts : {"ij,ji->ij", "ij,jj->ij", "ij,ij->j", "ij,jk->ik"}) {
+    for (std::size_t shortened = 0; shortened < 3; ++shortened) {
+      EXPECT_DEATH(run_on_a_short_view(subscripts, shortened), "out of bounds") << subscripts << ", " << shortened;
+    }
+  }
+}
+#endif
 
 TEST(ContractionCalls, RefuseAJobBeyondMemoryAtOnce) {
   Index const i(1 << 20), j(1 << 20), k(1 << 20), l(1 << 20);

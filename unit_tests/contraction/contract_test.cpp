@@ -1,12 +1,10 @@
 #include <cmath>
-#include <limits>
+#include <support/small_stack.hpp>
 #include <type_traits>
 #include "tensors.hpp"
 
 namespace contraction_test {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 TEST(Contract, TraceOfFloatsIsAFloat) {
   Index const m(2, "m"), n(2, "n");
@@ -53,14 +51,15 @@ TEST(Contract, DeltasAndDiagonalsAloneStayDiagonal) {
 
 TEST(Contract, StructuralZerosMakeNoNaN) {
   Index const i(2), j(2), k(2);
-  EXPECT_EQ(contracted(tensor({1, infinity, infinity, 4}, {i, j}), delta(i, j)), Reals{5});
-  EXPECT_EQ(contracted(tensor({infinity, 2}, {i}), delta(i, j, k)), (Reals{infinity, 0, 0, 2}));
-  EXPECT_EQ(contracted(tensor({3, infinity}, {i}), diag({2}, {i, j})), (Reals{6, 0}));
+  EXPECT_EQ(bits(contracted(tensor({1, infinity, infinity, 4}, {i, j}), delta(i, j))), bits({5}));
+  EXPECT_EQ(bits(contracted(tensor({infinity, 2}, {i}), delta(i, j, k))), bits({infinity, 0, 0, 2}));
+  EXPECT_EQ(bits(contracted(tensor({3, infinity}, {i}), diag({2}, {i, j}))), bits({6, 0}));
 }
 
 TEST(Contract, RelabellingKeepsAComplexInfinity) {
   Index const i(37), j(37);
-  EXPECT_EQ(contracted(filled(Complex(infinity, 1), {i}), delta(i, j)), Complexes(37, Complex(infinity, 1)));
+  EXPECT_EQ(bits(contracted(filled(Complex(infinity, 1), {i}), delta(i, j))),
+            bits(Complexes(37, Complex(infinity, 1))));
 }
 
 TEST(Contract, AnEmptySumIsZero) {
@@ -153,8 +152,7 @@ TEST(Contract, RefusesAnIndexInThreeOperands) {
   EXPECT_TRUE(fails_with([&] { contracted(seq({u}), unfray::weights(seq({v}))); }, {"weights", "v:2"}));
 }
 
-TEST(Contract, GivesTheIsingTorusItsPartitionFunction) {
-  constexpr int side = 4;
+double ising_log_partition_function(int side) {
   constexpr double coupling = 0.3;
   auto const bond = upload<double>({std::exp(coupling), std::exp(-coupling), std::exp(-coupling), std::exp(coupling)});
   std::vector<Indices> legs(side * side);
@@ -165,7 +163,12 @@ TEST(Contract, GivesTheIsingTorusItsPartitionFunction) {
     }
   }
   for (Indices const& site : legs) network.emplace_back(delta(site));
-  EXPECT_NEAR(std::log(unfray::to_scalar(Exec{}, unfray::contract(Exec{}, network))), 12.785523325713681, 1e-13);
+  return std::log(unfray::to_scalar(Exec{}, unfray::contract(Exec{}, network)));
+}
+
+TEST(Contract, GivesTheIsingTorusItsPartitionFunction) {
+  EXPECT_NEAR(ising_log_partition_function(4), 12.785523325713681, 1e-13);
+  support::on_small_stack([] { EXPECT_NEAR(ising_log_partition_function(8), 50.609330498184776, 1e-12); });
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include <bit>
 #include <cmath>
 #include <complex>
-#include <limits>
 #include <random>
 #include <set>
+#include <support/overlap_table.hpp>
 #include "tensors.hpp"
 
 namespace contraction_test {
@@ -12,8 +12,6 @@ namespace {
 using unfray::contract_into;
 using unfray::einsum_into;
 using unfray::weights;
-
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 TEST(ContractInto, OutSetsTheOrder) {
   Index const i(2), j(3), k(3);
@@ -37,7 +35,7 @@ TEST(ContractInto, BetaOfZeroNeverReadsOut) {
   auto const is_overwritten = [&](auto const&... operands) {
     auto const out = filled(not_a_number, {j, k});
     contract_into(Exec{}, Scale{1.0, 0.0}, out, operands...);
-    return elements(out) == contracted(operands...);
+    return bits(elements(out)) == bits(contracted(operands...));
   };
   EXPECT_TRUE(is_overwritten(seq({j, k})));
   EXPECT_TRUE(is_overwritten(seq({i}), delta(i, j, k)));
@@ -98,6 +96,45 @@ TEST(Overlap, ElementForElementIsAllowed) {
   auto const x = seq({i});
   einsum_into(Exec{}, x, "i,ik->i", x, filled(1.0, {i, k}));
   EXPECT_EQ(elements(x), (Reals{3001, 6002}));
+}
+
+TEST(Overlap, ElementForElementIsRightAtEverySize) {
+  for (std::int64_t const rows : {1, 3, 65, 300}) {
+    for (std::int64_t const columns : {1, 7, 257, 1100}) {
+      Index const i(rows), j(columns), k(3);
+      auto const expect_as_apart = [&](char const* subscripts, auto const& other) {
+        auto const a = seq({i, j});
+        auto const apart = seq({i, j});
+        einsum_into(Exec{}, Scale{2, 3}, apart, subscripts, other, a);
+        einsum_into(Exec{}, Scale{2, 3}, a, subscripts, other, a);
+        EXPECT_TRUE(elements(a) == elements(apart)) << subscripts << " of " << rows << " by " << columns;
+      };
+      expect_as_apart("j,ij->ij", seq({j}));
+      expect_as_apart("ji,ij->ij", seq({j, i}));
+      expect_as_apart("kj,ij->ij", seq({k, j}));
+    }
+  }
+}
+
+TEST(Overlap, EveryCallRefusesEveryOtherPair) {
+  Index const i(2), j(2), k(2);
+  using Call = std::function<void(Tensor<double> const&, Tensor<double> const&, Tensor<double> const&)>;
+  auto const refuses = [&](std::string const& name, Call const& call) {
+    return support::refuses_overlaps(name, [&](support::TrialViews& views) {
+      auto const a = unfray::row_major(views.read<double>("a", {1, 2, 3, 4}), {i, j});
+      auto const b = unfray::row_major(views.read<double>("b", {5, 6, 7, 8}), {j, k});
+      call(unfray::row_major(views.written<double>("out", {9, 9, 9, 9}), {i, k}), a, b);
+    });
+  };
+  EXPECT_TRUE(refuses("unfray::contract_into", [](auto out, auto a, auto b) { contract_into(Exec{}, out, a, b); }));
+  EXPECT_TRUE(
+      refuses("unfray::einsum_into", [](auto out, auto a, auto b) { einsum_into(Exec{}, out, "ij,jk", a, b); }));
+  EXPECT_TRUE(refuses("unfray::scale", [&](auto out, auto a, auto b) {
+    unfray::scale(Exec{}, out, weights(unfray::relabel(a, {i, j}, {k, i})),
+                  weights(unfray::relabel(b, {j, k}, {k, i})));
+  }));
+  auto const plan = unfray::plan_contract(Exec{}, seq({i, k}), seq({i, j}), seq({j, k}));
+  EXPECT_TRUE(refuses("unfray::ContractionPlan::run", [&](auto out, auto a, auto b) { plan.run(Exec{}, out, a, b); }));
 }
 
 TEST(Overlap, AnyOtherIsRefusedBeforeAWrite) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <random>
 #include <string>
-#include <unfray/contraction/shape.hpp>
+#include <unfray/contraction/detail/shape.hpp>
 #include <vector>
 
 // Random networks of small whole numbers, whose sums are exact in any order, and their value by plain loops.

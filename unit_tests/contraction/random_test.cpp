@@ -1,10 +1,13 @@
 #include <functional>
 #include <map>
+#include <support/small_stack.hpp>
 #include "random_network.hpp"
 #include "tensors.hpp"
 
 namespace contraction_test {
 namespace {
+
+using unfray::detail::TensorAccess;
 
 template <class T>
 std::vector<T> as_type(std::vector<Number> const& numbers) {
@@ -20,7 +23,7 @@ std::vector<T> as_type(std::vector<Number> const& numbers) {
 }
 
 /// Gives each label one index, or each leg one of its own.
-unfray::detail::Shape shape_of(RandomArray const& array, std::map<char, Index>* shared) {
+unfray::detail::Shape shape_for(RandomArray const& array, std::map<char, Index>* shared) {
   unfray::detail::Shape shape{{}, {{}, array.kind, array.conjugated}};
   for (int axis = 0; axis < std::ssize(array.labels); ++axis) {
     std::int64_t const extent = array.extents[axis];
@@ -44,10 +47,10 @@ bool matches_plain_loops(RandomNetwork const& network, Call call) {
   std::vector<Tensor<T>> operands;
   operands.reserve(network.operands.size());
   for (RandomArray const& array : network.operands) {
-    operands.emplace_back(shape_of(array, shared), upload(as_type<T>(array.storage)));
+    operands.push_back(TensorAccess::make<Tensor<T>>(shape_for(array, shared), upload(as_type<T>(array.storage))));
   }
   auto const storage = upload(as_type<T>(network.out.storage));
-  Tensor<T> const out(shape_of(network.out, shared), storage);
+  auto const out = TensorAccess::make<Tensor<T>>(shape_for(network.out, shared), storage);
   Scale const scale{network.alpha, network.beta};
   if (call == Call::contract) operands = {unfray::contract(Exec{}, operands)};
   if (call == Call::einsum_into) {
@@ -79,8 +82,7 @@ void check_networks(int count, Call call, std::function<RandomNetwork(NetworkMak
 }
 
 // Enough terms for several tasks of several tiles.
-constexpr bool has_small_tiles = support::is_simulated;
-constexpr std::int64_t many_terms = has_small_tiles ? 3000 : 150000;
+constexpr std::int64_t many_terms = support::is_simulated ? 40'000 : 150'000;
 
 TEST(RandomNetworks, EinsumMatchesPlainLoops) {
   check_networks(1000, Call::einsum_into, [](NetworkMaker& maker) { return maker.any_einsum(1500); });
@@ -109,22 +111,18 @@ TEST(RandomNetworks, MatrixProductsMatchPlainLoops) {
 }
 
 TEST(RandomNetworks, MatrixProductsOfSeveralTilesMatchPlainLoops) {
-  constexpr std::int64_t terms = has_small_tiles ? 12'000 : 1'000'000;
+  constexpr std::int64_t terms = support::is_simulated ? 400'000 : 1'000'000;
   check_networks(60, Call::einsum_into, [](NetworkMaker& maker) { return maker.matrix_products(terms); });
 }
 
-TEST(RandomNetworks, WideTeamPermutes) {
-  check_networks(5, Call::einsum_into, [](NetworkMaker& maker) { return maker.one_large(1000, false); });
-}
-
-TEST(RandomNetworks, WideTeamEmbedsAndMultiplies) {
-  check_networks(3, Call::einsum_into, [](NetworkMaker& maker) { return maker.embedding(50); });
-  Index const i(17), j(10), k(9);
-  EXPECT_EQ(contracted(filled(2.0, {i, j}), filled(3.0, {j, k})), Reals(element_count({i, k}), 60));
-}
-
-TEST(RandomNetworks, WideTeamSums) {
-  check_networks(5, Call::einsum_into, [](NetworkMaker& maker) { return maker.one_large(1000, true); });
+TEST(RandomNetworks, NeedLittleStack) {
+  support::on_small_stack([] {
+    check_networks(20, Call::contract, [](NetworkMaker& maker) { return maker.any_contraction(1500); });
+    for (bool const sums : {false, true}) {
+      check_networks(10, Call::einsum_into, [&](NetworkMaker& maker) { return maker.one_large(many_terms, sums); });
+    }
+    check_networks(10, Call::einsum_into, [](NetworkMaker& maker) { return maker.matrix_products(many_terms); });
+  });
 }
 
 }  // namespace

@@ -9,20 +9,21 @@ namespace {
 namespace detail = unfray::detail;
 
 detail::Operand described(std::vector<std::int64_t> const& extents) {
-  return {detail::dense_layout("test", Indices(extents.begin(), extents.end())), nullptr, nullptr, 0, sizeof(double)};
+  return {
+      detail::dense_layout("test", Indices(extents.begin(), extents.end())), nullptr, nullptr, 0, 0, sizeof(double)};
 }
 
-detail::Operand described_delta(std::int64_t extent) { return {delta(Index(extent), Index(extent)).shape().layout}; }
+detail::Operand described_delta(std::int64_t extent) { return {shape_of(delta(Index(extent), Index(extent))).layout}; }
 
 detail::Limits limits_here(bool has_gemm) {
-  return detail::limits_for<support::hardware>(sizeof(double), Exec{}.concurrency(), has_gemm);
+  return detail::limits_for<support::hardware, double>(detail::concurrency_of(Exec{}), has_gemm);
 }
 
 detail::Schedule scheduled(std::string const& subscripts, detail::Operands const& operands,
                            detail::Limits const& limits = limits_here(true)) {
   Indices fresh;
   detail::Network const network = detail::einsum_network("test", subscripts, operands, fresh);
-  detail::Operand const out{detail::result_layout("test", network, operands), nullptr, nullptr, 0, sizeof(double)};
+  detail::Operand const out{detail::result_layout("test", network, operands), nullptr, nullptr, 0, 0, sizeof(double)};
   return detail::make_schedule("test", network, operands, out, false, limits);
 }
 
@@ -34,14 +35,45 @@ bool is_one_gemm(detail::Schedule const& schedule) { return is_one(detail::Step:
 
 TEST(Schedule, GemmTakesEveryTranspositionWithoutACopy) {
   for (char const* subscripts : {"ik,kj->ij", "ki,kj->ij", "ik,jk->ij", "ki,jk->ij", "ik,kj->ji"}) {
-    EXPECT_TRUE(is_one_gemm(scheduled(subscripts, {described({8, 8}), described({8, 8})}))) << subscripts;
+    EXPECT_TRUE(is_one_gemm(scheduled(subscripts, {described({40, 40}), described({40, 40})}))) << subscripts;
   }
-  EXPECT_TRUE(is_one_gemm(scheduled("abkl,klcd->abcd", {described({4, 5, 6, 7}), described({6, 7, 8, 9})})));
+  EXPECT_TRUE(is_one_gemm(scheduled("abkl,klcd->abcd", {described({5, 5, 6, 7}), described({6, 7, 8, 9})})));
   EXPECT_TRUE(is_one_gemm(scheduled("bik,bkj->bij", {described({3, 40, 40}), described({3, 40, 40})})));
 }
 
+TEST(Schedule, NoProductGoesToAGemmThatSumsByAtomics) {
+  auto const goes_to_gemm = [](std::int64_t rows, std::int64_t columns) {
+    detail::Limits const gpu = detail::limits_for<detail::Hardware::gpu, double>(1 << 18, true);
+    auto const steps = scheduled("ik,jk->ij", {described({rows, 5000}), described({columns, 5000})}, gpu).steps;
+    return std::ranges::count(steps, detail::Step::Kernel::gemm, &detail::Step::kernel) > 0;
+  };
+  EXPECT_FALSE(goes_to_gemm(39, 41));
+  EXPECT_TRUE(goes_to_gemm(40, 40));
+  EXPECT_FALSE(goes_to_gemm(50'000, 50'000));
+}
+
+/// The tiles and the order of the factors decide the rounding.
+TEST(Schedule, TheThreadCountOnlyDealsOutTheTiles) {
+  auto const outline = [](char const* subscripts, detail::Operands const& operands, int threads) {
+    std::vector<std::int64_t> numbers;
+    auto const limits = detail::limits_for<support::hardware, double>(threads, false);
+    for (detail::Step const& step : scheduled(subscripts, operands, limits).steps) {
+      numbers.insert(numbers.end(), {step.pass.rows, step.pass.columns, step.pass.tiles});
+      if (step.kernel == detail::Step::Kernel::sum) numbers.push_back(step.pass.parts);
+      for (detail::Location const& location : step.locations) numbers.push_back(location.array);
+    }
+    return numbers;
+  };
+  detail::Operands const operands{described({700, 3, 5}), described({700, 3}), described({5})};
+  for (char const* subscripts : {"abc,ab,c->acb", "abc,ab,c->abc", "abc,ab,c->b"}) {
+    for (int const threads : {2, 16, 1 << 18}) {
+      EXPECT_EQ(outline(subscripts, operands, threads), outline(subscripts, operands, 1)) << subscripts;
+    }
+  }
+}
+
 TEST(Schedule, DeltasFoldIntoGemm) {
-  EXPECT_TRUE(is_one_gemm(scheduled("ik,kl,lj->ij", {described({9, 8}), described_delta(8), described({8, 7})})));
+  EXPECT_TRUE(is_one_gemm(scheduled("ik,kl,lj->ij", {described({90, 8}), described_delta(8), described({8, 70})})));
 }
 
 TEST(Schedule, TheMatrixKernelTakesWhatGemmDoesNot) {
@@ -91,7 +123,7 @@ TEST(Schedule, CloseZerosAreWrittenWithTheValues) {
 
 TEST(Schedule, AGpuGetsEnoughTeamsWithEnoughWorkInEachTile) {
   constexpr int multiprocessors = 132;
-  detail::Limits const gpu = detail::limits_for<detail::Hardware::gpu>(sizeof(double), multiprocessors * 2048, false);
+  detail::Limits const gpu = detail::limits_for<detail::Hardware::gpu, double>(multiprocessors * 2048, false);
   std::pair<char const*, std::vector<std::int64_t>> const jobs[] = {
       {"abcd->abcd", {512, 2, 2, 512}},
       {"abcd->dbac", {48, 48, 48, 48}},

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 #include <cstdint>
+#include <cstring>
+#include <limits>
 #include <support/errors.hpp>
 #include <support/views.hpp>
 #include <unfray/contraction.hpp>
@@ -21,6 +23,17 @@ using unfray::TensorKind;
 using Complex = Kokkos::complex<double>;
 using Complexes = std::vector<Complex>;
 using Reals = std::vector<double>;
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// For comparisons that NaN must fail, under -ffast-math too.
+template <class T = double>
+support::Integers bits(std::vector<T> const& values) {
+  support::Integers words(values.size() * sizeof(T) / sizeof(std::int64_t));
+  std::memcpy(words.data(), values.data(), words.size() * sizeof(std::int64_t));
+  return words;
+}
 
 template <class T = double>
 Tensor<T> tensor(std::vector<T> const& values, Indices const& indices) {

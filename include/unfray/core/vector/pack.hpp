@@ -26,6 +26,16 @@ template <class T>
 using Wrapping =
     typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<decltype(+T{})>, std::type_identity<T>>::type;
 
+/// change(part) for a real number, or for both parts of a complex one.
+template <class T, class Change>
+KOKKOS_FORCEINLINE_FUNCTION T each_part(T const& value, Change const& change) {
+  if constexpr (is_complex<T>) {
+    return {change(value.real()), change(value.imag())};
+  } else {
+    return change(value);
+  }
+}
+
 /// Hides a result from the optimiser, which can then neither fuse nor reorder it, whatever the user's flags.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T rounded(T value) {

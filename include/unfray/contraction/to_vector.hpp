@@ -2,13 +2,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <new>
-#include <string_view>
-#include <type_traits>
-#include <unfray/contraction/contract.hpp>
-#include <unfray/contraction/tensor.hpp>
+#include <unfray/contraction/detail/evaluate.hpp>
+#include <unfray/contraction/operands.hpp>
 #include <unfray/core/share_storage.hpp>
-#include <unfray/core/transfer.hpp>
 #include <vector>
 
 // A tensor's elements, structural zeros and conjugation included, in forms that other code takes.
@@ -17,46 +13,6 @@ namespace unfray {
 /// A Tensor that kernels on `Exec` can read, or a Delta.
 template <class A, class Exec>
 concept ReadableTensor = TensorOrDelta<A> && ContractOperand<A, Exec>;
-
-namespace detail {
-
-template <class A>
-using ExportedScalar = ResultScalar<void, A>;
-
-/// Fresh, dense and row-major.
-template <class Exec, class A>
-Array<ExportedScalar<A>, Exec> dense_copy(std::string_view call, Exec const& exec, A const& tensor) {
-  using Scalars = ScalarsOf<ExportedScalar<A>>;
-  Operands const operands = erase_types<Scalars>(tensor);
-  Shape shape;
-  Network const network = index_network(call, operands, shape.indices);
-  shape.layout = dense_layout(call, shape.indices);
-  return evaluate<Scalars>(call, exec, network, operands, std::move(shape)).storage();
-}
-
-template <class Exec, class Storage>
-std::vector<typename Storage::non_const_value_type> download(std::string_view call, Exec const& exec,
-                                                             Storage const& storage) {
-  std::vector<typename Storage::non_const_value_type> values;
-  try {
-    values.resize(storage.size());
-  } catch (std::bad_alloc const&) {
-    fail(call, {"out of memory: the host has no room for ", storage.size(), " elements"});
-  }
-  copy_to_host<typename Storage::memory_space>(exec, values.data(), storage.data(), std::ssize(values));
-  return values;
-}
-
-template <class Exec, class A>
-std::vector<ExportedScalar<A>> elements_on_host(char const* call, Exec const& exec, A const& tensor) {
-  Region const region(call);
-  if constexpr (!std::is_same_v<A, Delta>) {
-    if (is_plain(tensor.shape().layout, Major::row)) return detail::download(call, exec, tensor.storage());
-  }
-  return detail::download(call, exec, dense_copy(call, exec, tensor));
-}
-
-}  // namespace detail
 
 /// Every element, on the host, in row-major order.
 template <ExecutionSpace Exec, ReadableTensor<Exec> A>
@@ -81,7 +37,7 @@ Kokkos::View<detail::ExportedScalar<A>**, Kokkos::LayoutLeft, typename Exec::mem
   detail::Region const region(call);
   Indices order = columns;
   order.insert(order.end(), rows.begin(), rows.end());
-  A const transposed = tensor.with_shape(detail::transposed_shape(call, tensor.shape(), order));
+  A const transposed = detail::with_shape(tensor, detail::transposed_shape(call, shape_of(tensor), order));
   std::int64_t const height = detail::storage_span(detail::dense_layout(call, rows).legs);
   std::int64_t const width = detail::storage_span(detail::dense_layout(call, columns).legs);
   auto const storage = detail::dense_copy(call, exec, transposed);

@@ -2,14 +2,14 @@
 
 #include <cstdint>
 #include <string_view>
-#include <unfray/contraction/network.hpp>
-#include <unfray/contraction/pass.hpp>
+#include <unfray/contraction/detail/network.hpp>
+#include <unfray/contraction/detail/pass.hpp>
 #include <vector>
 
-// The planner's answer: the steps of a contraction, with every array named by its place and not yet by its address.
+// The planner's answer: the steps of a contraction, with every array named by its location and not yet by its address.
 namespace unfray::detail {
 
-/// What the planner knows of the machine: ContractionTuning, with sizes in items of the result's type.
+/// What the planner knows of the machine: ContractionTuning explains each.
 struct Limits {
   int item_bytes;
   int max_columns;
@@ -21,27 +21,26 @@ struct Limits {
   int stage_items;
   int near_stage_items;
   int small_stage_items;
+  int min_tiles;
   int stage_padding;
   int direct_run;
   int min_task_items;
-  int round_tasks;
-  int max_rounds;
+  int wave_tasks;  // that fill the machine. Rounding must not depend on it.
   int sum_tasks;
   int min_part_terms;
-  std::int64_t streaming_items;
-  bool has_gemm;
+  int streaming_items;
+  std::int64_t min_gemm_outputs;
 };
 
-struct Place {
+struct Location {
   static constexpr int output = -1;
   static constexpr int workspace = -2;
-  static constexpr int scratch = -3;
+  static constexpr int kept_workspace = -3;  // which many steps read, and none releases
+  static constexpr int scratch = -4;
 
   int array;  // one of the above, or the number of an operand
   std::int64_t byte_offset = 0;
 };
-
-void* address_of(Place const& place, Operands const& operands, Operand const& out, void* workspace);
 
 /// How a step's value meets what its target held.
 enum class Update {
@@ -62,10 +61,26 @@ struct Gemm {
   std::int64_t leading[3];
   std::int64_t batch_stride[3];
   char operation[3];  // 'N', 'T' or 'C', as in BLAS
+
+  /// The rows (axis 0) or columns (axis 1) of a matrix as it is stored.
+  std::int64_t stored_extent(int array, int axis) const {
+    return (axis == 0) == (operation[array] == 'N') ? (array == 2 ? depth : rows) : (array == 1 ? depth : columns);
+  }
+
+  std::int64_t span(int array) const {
+    return (batch - 1) * batch_stride[array] + (stored_extent(array, 1) - 1) * leading[array] + stored_extent(array, 0);
+  }
+};
+
+/// A scalar operand that goes into a ScalarProduct, whose first two items are its rest and its share.
+struct ScalarFactor {
+  static constexpr int product_bytes = 64;
+  int type;
+  bool conjugated;
 };
 
 struct Step {
-  enum class Kernel { map, sum, matrix, gemm };
+  enum class Kernel { map, sum, matrix, gemm, scalar };
 
   Step() {}  // leaves the large arrays of `pass` unwritten
 
@@ -73,19 +88,27 @@ struct Step {
   Update update = Update::assign;
   std::int64_t tasks = 0;
   bool may_stream = false;
-  SmallVector<Place> places;  // track by track
+  SmallVector<Location> locations;  // track by track
   union {
     Pass pass;
     Gemm gemm;
+    ScalarFactor scalar;
   };
+};
+
+/// Summed loops that no operand depends on only multiply the result: by mantissa * 2^exponent, or by `wrapped`.
+struct Repeats {
+  double mantissa = 1;
+  std::int64_t exponent = 0;
+  std::uint64_t wrapped = 1;
 };
 
 struct Schedule {
   std::vector<Step> steps;
   std::int64_t workspace_items = 0;
-  /// Summed loops that no operand depends on only multiply the result: by this for floats, and by this for integers.
-  double repeats = 1;
-  std::uint64_t wrapped_repeats = 1;
+  Repeats repeats;
+  /// If not negative, alpha and the repeats go into a ScalarProduct, of which this many operands take a share.
+  int shares = -1;
   /// Operands that lie exactly on the output, element for element, may still be read.
   bool works_in_place = false;
 };

@@ -3,15 +3,10 @@
 #include <cstdint>
 #include <string_view>
 #include <unfray/contraction/index.hpp>
+#include <unfray/contraction/tensor_kind.hpp>
 #include <unfray/core/small_vector.hpp>
 
-namespace unfray {
-
-inline constexpr int max_tensor_rank = 64;
-
-enum class TensorKind { dense, diagonal, delta };
-
-namespace detail {
+namespace unfray::detail {
 
 /// How one index reaches storage. An element is stored where each index is below its leg's `length` and equal to the
 /// index of leg `tie`, at the sum of index times `stride`. Every other element is a structural zero.
@@ -84,5 +79,4 @@ Shape weights_shape(Layout const& values, Index const& index);
 /// Refuses a layout that no View of that rank and order could show. `major` is null for any strides.
 void check_viewable(Layout const& layout, int rank, Major const* major);
 
-}  // namespace detail
-}  // namespace unfray
+}  // namespace unfray::detail

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <concepts>
 #include <type_traits>
-#include <unfray/contraction/network.hpp>
-#include <unfray/contraction/scalar.hpp>
+#include <unfray/contraction/detail/network.hpp>
+#include <unfray/contraction/detail/scalar.hpp>
 #include <unfray/contraction/tensor.hpp>
 #include <unfray/core/concepts.hpp>
 #include <vector>
 
-// What may be an operand or an output, and how it loses its type on the way to the planner.
-namespace unfray {
-namespace detail {
+// How an operand or an output loses its type on the way to the planner.
+namespace unfray::detail {
 
 template <class T, class Space, bool HasIndices, bool IsSingle>
 struct OperandTraitsBase {
@@ -52,32 +50,6 @@ inline constexpr bool is_weights<Weights<T, Space>> = true;
 template <class A>
 inline constexpr bool is_weights<std::vector<A>> = is_weights<A>;
 
-}  // namespace detail
-
-/// A View, Tensor, Delta or Weights, or a std::vector of one of these, that kernels on `Exec` can read.
-template <class A, class Exec>
-concept EinsumOperand = requires { typename detail::ScalarOf<A>; } &&
-                        (std::is_void_v<detail::ScalarOf<A>> || ReachableFrom<detail::OperandTraits<A>, Exec>);
-
-/// The same but for Views, which have no indices.
-template <class A, class Exec>
-concept ContractOperand = EinsumOperand<A, Exec> && detail::OperandTraits<A>::has_indices;
-
-template <class A, class Exec>
-concept WeightsOperand = EinsumOperand<A, Exec> && detail::is_weights<A>;
-
-/// Products of these operands lose nothing as a T.
-template <class T, class... Args>
-concept HoldsProductOf =
-    TensorScalar<T> && (std::same_as<typename detail::Promotion<T, detail::ScalarOf<Args>>::type, T> && ...);
-
-/// A View or Tensor that kernels on `Exec` can write, of a type that holds the products of `Args`.
-template <class Out, class Exec, class... Args>
-concept OutputFor =
-    EinsumOperand<Out, Exec> && detail::OperandTraits<Out>::is_output && HoldsProductOf<detail::ScalarOf<Out>, Args...>;
-
-namespace detail {
-
 /// The type that the caller names, or else that of the operands' product, or else double.
 template <class Named, class... Args>
 using ResultScalar = typename Promotion<
@@ -95,12 +67,18 @@ Operand erase_type(A const& argument) {
     operand.is_weights = true;
     return operand;
   } else if constexpr (AnyView<A>) {
-    return {layout_of(argument), nullptr, argument.data(), Scalars::template code_of<T>(), sizeof(T)};
-  } else if constexpr (std::is_void_v<T>) {
-    return {argument.shape().layout, &argument.indices()};
-  } else {
-    return {argument.shape().layout, &argument.indices(), argument.storage().data(), Scalars::template code_of<T>(),
+    return {layout_of(argument),
+            nullptr,
+            argument.data(),
+            static_cast<std::int64_t>(argument.span() * sizeof(T)),
+            Scalars::template code_of<T>(),
             sizeof(T)};
+  } else if constexpr (std::is_void_v<T>) {
+    return {shape_of(argument).layout, &argument.indices()};
+  } else {
+    return {shape_of(argument).layout,      &argument.indices(),
+            argument.storage().data(),      static_cast<std::int64_t>(argument.storage().span() * sizeof(T)),
+            Scalars::template code_of<T>(), sizeof(T)};
   }
 }
 
@@ -121,5 +99,4 @@ Operands erase_types(Args const&... arguments) {
   return operands;
 }
 
-}  // namespace detail
-}  // namespace unfray
+}  // namespace unfray::detail

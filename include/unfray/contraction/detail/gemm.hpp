@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 #include <unfray/config.hpp>
-#include <unfray/contraction/schedule.hpp>
+#include <unfray/contraction/detail/schedule.hpp>
 
 // Kokkos Kernels' gemm. It is compiled into the library, so that its headers stay out of the user's build.
 namespace unfray::detail {

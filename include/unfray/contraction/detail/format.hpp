@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string>
-#include <unfray/contraction/shape.hpp>
+#include <unfray/contraction/detail/shape.hpp>
 #include <vector>
 
 namespace unfray::detail {

@@ -13,12 +13,13 @@ struct Term {
   std::int64_t stride;
 };
 
-enum Level { column_level, row_level, tile_level };
+/// Whether a loop counts the columns of a tile, its rows, or the tiles.
+enum LoopRole { column_role, row_role, tile_role };
 
 /// An array that a pass reads or writes.
 struct Track {
   void* data;
-  std::uint8_t terms[4];  // those of a level run from terms[level] to terms[level + 1]
+  std::uint8_t terms[4];  // those of a role run from terms[role] to terms[role + 1]
   std::uint8_t type;
   bool conjugated;
   bool contiguous;  // along a row

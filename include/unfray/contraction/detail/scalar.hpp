@@ -3,17 +3,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <type_traits>
-#include <unfray/core/concepts.hpp>
 #include <unfray/core/vector/pack.hpp>
 
-namespace unfray {
-
-/// What a tensor may hold, const or not.
-template <class T>
-concept TensorScalar = Integer<T> || std::same_as<detail::RealOf<std::remove_const_t<T>>, float> ||
-                       std::same_as<detail::RealOf<std::remove_const_t<T>>, double>;
-
-namespace detail {
+namespace unfray::detail {
 
 /// The type of a product of A and B, where void is the type of a delta.
 template <class A, class B>
@@ -32,9 +24,7 @@ constexpr auto promote() {
 }
 
 template <class... Ts>
-struct Promotion {
-  using type = void;
-};
+struct Promotion : std::type_identity<void> {};
 
 template <class T, class... Ts>
 struct Promotion<T, Ts...> : decltype(promote<T, typename Promotion<Ts...>::type>()) {};
@@ -70,20 +60,18 @@ struct ScalarSet {
     return code;
   }
 
-  /// use(data), with `data` as a pointer to the type of that code.
+  /// use(std::type_identity<From>{}) for the type of that code.
   template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION static auto visit([[maybe_unused]] int code, void const* data, Use const& use) {
+  KOKKOS_FORCEINLINE_FUNCTION static auto visit([[maybe_unused]] int code, Use const& use) {
     if constexpr (sizeof...(Others) > 0) {
-      if (code != 0) return ScalarSet<Others...>::visit(code - 1, data, use);
+      if (code != 0) return ScalarSet<Others...>::visit(code - 1, use);
     }
-    return use(static_cast<T const*>(data));
+    return use(std::type_identity<T>{});
   }
 };
 
 template <class Set, class... More>
-struct Including {
-  using type = Set;
-};
+struct Including : std::type_identity<Set> {};
 
 template <class... Ts, class Next, class... More>
 struct Including<ScalarSet<Ts...>, Next, More...>
@@ -95,5 +83,4 @@ struct Including<ScalarSet<Ts...>, Next, More...>
 template <class T, class... Sources>
 using ScalarsFor = typename Including<ScalarSet<T>, RealOf<T>, Sources...>::type;
 
-}  // namespace detail
-}  // namespace unfray
+}  // namespace unfray::detail

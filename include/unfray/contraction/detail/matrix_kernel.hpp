@@ -2,12 +2,12 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <unfray/contraction/row.hpp>
-#include <unfray/contraction/schedule.hpp>
+#include <unfray/contraction/detail/row.hpp>
+#include <unfray/contraction/detail/schedule.hpp>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/count.hpp>
 #include <unfray/core/team/team.hpp>
-#include <unfray/core/vector/lanes.hpp>
+#include <unfray/core/tuning/contraction.hpp>
 #include <utility>
 
 namespace unfray::detail {
@@ -16,22 +16,19 @@ namespace unfray::detail {
 /// copies to scratch. A thread sums a block of the tile in registers, so that each number it loads is used many times.
 template <class T, Hardware hardware>
 struct MultiplyTiles {
-  using Tuning = ContractionTuning<hardware>;
-  using Rows = detail::Rows<ScalarSet<T>, hardware>;
-  using Wide = typename Rows::Wide;
+  using Tuning = ContractionTuning<hardware, T>;
+  using Threads = RowThreads<T, hardware>;
+  using Wide = WidePack<T, hardware>;
 
-  static constexpr int lanes = Tuning::block_lanes;
+  static constexpr int tile_rows = Tuning::matrix_rows;
+  static constexpr int tile_columns = Tuning::matrix_columns;
+  static constexpr int panel_depth = Tuning::matrix_depth;
+  static constexpr int a_pitch = tile_rows + Tuning::stage_padding;
   static constexpr int packs = Tuning::block_packs;
   static constexpr int block_columns = Tuning::block_columns;
-  /// The rows of `lanes` interleaved blocks.
-  static constexpr int band = lanes * packs * Wide::size;
-
-  static constexpr int shrink = sizeof(T) > sizeof(double) ? 2 : 1;
-  static constexpr int tile_rows = Tuning::matrix_rows;
-  static constexpr int tile_columns = Tuning::matrix_columns / shrink;
-  static constexpr int panel_depth = Tuning::matrix_depth / shrink;
-  static constexpr int padding = (Tuning::stage_padding_bytes + sizeof(T) - 1) / sizeof(T);
-  static constexpr int a_pitch = tile_rows + padding;
+  /// The blocks of this many threads interleave, and together make a band of rows.
+  static constexpr int interleaved = Tuning::block_threads;
+  static constexpr int band = interleaved * packs * Wide::size;
   static_assert(tile_rows % band == 0 && tile_columns % block_columns == 0);
 
   struct Scratch {
@@ -51,7 +48,7 @@ struct MultiplyTiles {
   };
 
   Gemm gemm;
-  T* arrays[3];  // c, a, b
+  ArrayRow arrays[3];  // c, a, b
   Blend<T> blend;
 
   std::int64_t tiles() const {
@@ -69,11 +66,12 @@ struct MultiplyTiles {
     Panel panel{static_cast<int>(rows.size()), static_cast<int>(columns.size()), is_b_plain ? 1 : tile_columns,
                 is_b_plain ? panel_depth : 1};
     int const bands = (panel.rows + band - 1) / band;
-    int const blocks = bands * lanes * ((panel.columns + block_columns - 1) / block_columns);
+    int const blocks = bands * interleaved * ((panel.columns + block_columns - 1) / block_columns);
 
     // The target arrives while the sums are made.
-    for (int column = 0; Tuning::prefetches && !blend.streams && column < panel.columns; ++column) {
-      T const* const target = arrays[0] + offset(0, item, rows.first, columns.first + column);
+    for (int column = 0; !blend.streams && column < panel.columns; ++column) {
+      T const* const target =
+          static_cast<T*>(arrays[0].data) + line(0, item, rows.first, columns.first + column).offset;
       for (int byte = 0; byte < panel.rows * int{sizeof(T)}; byte += cache_line_bytes) prefetch<true>(target, byte);
     }
     // The last band may reach beyond the matrix.
@@ -87,50 +85,49 @@ struct MultiplyTiles {
       copy_panel(team, 2, item, depth, columns, &scratch.b[0], panel.b_depth_stride, panel.b_column_stride);
       team.barrier();
       for (int block = team.rank(); block < blocks; block += team.size()) {
-        add_block(scratch, panel, block / lanes % bands * band + block % lanes, block / lanes / bands * block_columns,
+        add_block(scratch, panel, block / interleaved % bands * band + block % interleaved,
+                  block / interleaved / bands * block_columns,
                   std::make_integer_sequence<int, packs * block_columns>{});
       }
       team.barrier();
     }
-    for_each_row(team, Rows::threads_for(team, panel.rows), panel.columns, [&](int column, RowThreads threads) {
-      Row const target{arrays[0], offset(0, item, rows.first, columns.first + column), nullptr, 0, false};
-      write_from<hardware>(&scratch.c[column * tile_rows], 1, target, panel.rows, threads, blend);
+    for_each_row<T, hardware>(team, panel.columns, panel.rows, [&](int column, Threads threads) {
+      ArrayRow const target = line(0, item, rows.first, columns.first + column);
+      write_row_from(&scratch.c[column * tile_rows], 1, target, panel.rows, threads, blend);
     });
     if (blend.streams) finish_streaming_lines();
   }
 
-  /// Of an element of a matrix as it is stored.
-  KOKKOS_FUNCTION std::int64_t offset(int array, std::int64_t item, std::int64_t row, std::int64_t column) const {
-    return item * gemm.batch_stride[array] + row + column * gemm.leading[array];
+  /// A column of a matrix as it is stored, from `row` on.
+  KOKKOS_FUNCTION ArrayRow line(int array, std::int64_t item, std::int64_t row, std::int64_t column) const {
+    return {arrays[array].data,
+            arrays[array].check,
+            item * gemm.batch_stride[array] + row + column * gemm.leading[array],
+            nullptr,
+            0,
+            gemm.operation[array] == 'C'};
   }
 
   /// Copies part of op(array), reading along its memory.
   template <class Team>
-  KOKKOS_FUNCTION void copy_panel(Team const& team, int array, std::int64_t item, Range rows, Range columns, T* to,
+  KOKKOS_FUNCTION void copy_panel(Team const& team, int array, std::int64_t item, Range rows, Range columns, T* buffer,
                                   int row_stride, int column_stride) const {
     if (gemm.operation[array] != 'N') {
       Kokkos::kokkos_swap(rows, columns);
       Kokkos::kokkos_swap(row_stride, column_stride);
     }
     auto const length = static_cast<int>(rows.size());
-    for_each_row(team, Rows::threads_for(team, length), static_cast<int>(columns.size()),
-                 [&](int line, RowThreads threads) {
-                   Row const from{arrays[array], offset(array, item, rows.first, columns.first + line), nullptr, 0,
-                                  gemm.operation[array] == 'C'};
-                   Rows::for_each_pack(
-                       threads, 0, length, [&](auto tag, int row, Spacing spacing) __attribute__((always_inline)) {
-                         using P = typename decltype(tag)::type;
-                         // The line goes on in the next panel or the next tile.
-                         if (Tuning::prefetches && P::size > 1)
-                           prefetch(arrays[array] + from.offset + row, length * std::int64_t{sizeof(T)});
-                         P const pack = Rows::template read<P>(from, row, spacing);
-                         T* const first = to + line * column_stride + row * row_stride;
-                         if (row_stride == 1) return pack.store(first, spacing);
-                         for (int i = 0; i < P::size; ++i) {
-                           if (spacing.has(i)) first[i * spacing.step * row_stride] = pack[i];
-                         }
-                       });
-                 });
+    for_each_row<T, hardware>(team, static_cast<int>(columns.size()), length, [&](int column, Threads threads) {
+      ArrayRow const from = line(array, item, rows.first, columns.first + column);
+      T* const to = buffer + column * column_stride;
+      threads.for_each_pack(length, [&](auto part) UNFRAY_INLINED {
+        // The line goes on in the next panel or the next tile.
+        prefetch(from.data, (from.offset + part.first + length) * std::int64_t{sizeof(T)});
+        auto const pack = from.read<ScalarSet<T>>(part);
+        if (row_stride == 1) return part.store(to, pack);
+        part.for_each([&](int i, auto row) UNFRAY_INLINED { to[row * row_stride] = pack[i]; });
+      });
+    });
   }
 
   /// Adds the panel's share to the block at `row` and `column`. Sum numbers its packs, column by column.
@@ -139,19 +136,19 @@ struct MultiplyTiles {
   UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void add_block(Scratch& scratch, Panel const& panel, int row,
                                                                   int column,
                                                                   std::integer_sequence<int, Sum...> /*all*/) {
-    constexpr int pack_rows = lanes * Wide::size;
+    constexpr int pack_rows = interleaved * Wide::size;
     // Beyond the matrix, a block repeats the last column.
     int const b_columns[] = {Kokkos::min(column + Sum / packs, panel.columns - 1) * panel.b_column_stride...};
     Wide sums[sizeof...(Sum)] = {};
     T const* a = &scratch.a[row];
     T const* b = &scratch.b[0];
     for (int step = 0; step < panel.depth; ++step, a += a_pitch, b += panel.b_depth_stride) {
-      (sums[Sum].multiply_add(Wide::load(a + Sum % packs * pack_rows, lanes), Wide::broadcast(b[b_columns[Sum]])), ...);
+      (sums[Sum].multiply_add(Wide::load(a + Sum % packs * pack_rows, interleaved), Wide::broadcast(b[b_columns[Sum]])),
+       ...);
     }
-    T* const c = &scratch.c[column * tile_rows + row];
-    if (!panel.is_first)
-      ((sums[Sum] = sums[Sum] + Wide::load(c + Sum / packs * tile_rows + Sum % packs * pack_rows, lanes)), ...);
-    (sums[Sum].store(c + Sum / packs * tile_rows + Sum % packs * pack_rows, lanes), ...);
+    T* const c[] = {&scratch.c[(column + Sum / packs) * tile_rows + row + Sum % packs * pack_rows]...};
+    if (!panel.is_first) ((sums[Sum] = sums[Sum] + Wide::load(c[Sum], interleaved)), ...);
+    (sums[Sum].store(c[Sum], interleaved), ...);
   }
 };
 

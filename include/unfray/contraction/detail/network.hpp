@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
-#include <unfray/contraction/shape.hpp>
+#include <unfray/contraction/detail/shape.hpp>
 #include <vector>
 
 namespace unfray::detail {
@@ -12,7 +12,8 @@ struct Operand {
   Layout layout;
   Indices const* indices = nullptr;  // null for a View
   void const* data = nullptr;
-  int type = 0;  // its code in the call's ScalarSet
+  std::int64_t bytes = 0;  // of the View at `data`
+  int type = 0;            // its code in the call's ScalarSet
   int item_bytes = 0;
   bool is_weights = false;
 };

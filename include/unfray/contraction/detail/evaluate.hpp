@@ -1,0 +1,105 @@
+#pragma once
+
+#include <new>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <unfray/contraction/detail/execute.hpp>
+#include <unfray/contraction/detail/operand.hpp>
+#include <unfray/core/touch_pages.hpp>
+#include <unfray/core/transfer.hpp>
+#include <unfray/core/workspace.hpp>
+#include <utility>
+#include <vector>
+
+// The one-shot calls, from their arguments to a run of their schedule.
+namespace unfray::detail {
+
+inline constexpr char const* contraction_workspace = "unfray::contraction::workspace";
+
+/// einsum's subscripts, or nothing where the operands' indices say what is summed.
+using Notation = std::optional<std::string_view>;
+
+/// `result` is the output, or gets the indices of a fresh one.
+Network network_of(std::string_view call, Notation subscripts, Operands const& operands, auto& result) {
+  return subscripts ? einsum_network(call, *subscripts, operands, result) : index_network(call, operands, result);
+}
+
+template <class Scalars, class Exec>
+auto evaluate_fresh(std::string_view call, Exec const& exec, Network const& network, Operands const& operands,
+                    Shape shape) {
+  using T = typename Scalars::Value;
+  std::int64_t const size = storage_span(shape.layout.legs);
+  auto const storage = allocate<Array<T, Exec>>(call, "unfray::contraction::result", exec, size);
+  Operand const out{shape.layout, nullptr, storage.data(), size * std::int64_t{sizeof(T)}, 0, sizeof(T)};
+  Schedule const schedule = make_schedule(call, network, operands, out, false, limits_of<T>(exec));
+  Buffer<typename Exec::memory_space> buffer(contraction_workspace);
+  T* const workspace = buffer.template get<T>(call, exec, schedule.workspace_items);
+  touch_pages(exec, storage.data(), out.bytes);
+  ScheduleRun<Exec, Scalars>{exec, schedule, operands, out, workspace}(1, 0, false);
+  return TensorAccess::make<Tensor<T, typename Exec::memory_space>>(std::move(shape), storage, std::in_place);
+}
+
+template <class T, class Exec, class... Args>
+auto evaluate(char const* call, Exec const& exec, Notation subscripts, Args const&... arguments) {
+  Region const region(call);
+  using Scalars = ScalarsOf<T, Args...>;
+  Operands const operands = erase_types<Scalars>(arguments...);
+  Indices indices;
+  Network const network = network_of(call, subscripts, operands, indices);
+  return evaluate_fresh<Scalars>(call, exec, network, operands,
+                                 {std::move(indices), result_layout(call, network, operands)});
+}
+
+template <class Exec, class Scale, class Out, class... Args>
+void evaluate_into(char const* call, Exec const& exec, Scale const& scale, Out const& target, Notation subscripts,
+                   Args const&... arguments) {
+  Region const region(call);
+  using T = ScalarOf<Out>;
+  using Scalars = ScalarsOf<T, Args...>;
+  Operands const operands = erase_types<Scalars>(arguments...);
+  Operand const out = erase_type<Scalars>(target);
+  Network const network = network_of(call, subscripts, operands, out);
+  bool const in_place = is_in_place(call, network, operands, out);
+  Schedule const schedule = make_schedule(call, network, operands, out, in_place, limits_of<T>(exec));
+  Buffer<typename Exec::memory_space> buffer(contraction_workspace);
+  ScheduleRun<Exec, Scalars>{exec, schedule, operands, out,
+                             buffer.template get<T>(call, exec, schedule.workspace_items)}(
+      coefficient<T>(scale.alpha), coefficient<T>(scale.beta), in_place);
+}
+
+template <class A>
+using ExportedScalar = ResultScalar<void, A>;
+
+/// Fresh, dense and row-major.
+template <class Exec, class A>
+Array<ExportedScalar<A>, Exec> dense_copy(std::string_view call, Exec const& exec, A const& tensor) {
+  using Scalars = ScalarsOf<ExportedScalar<A>>;
+  Operands const operands = erase_types<Scalars>(tensor);
+  Shape shape;
+  Network const network = index_network(call, operands, shape.indices);
+  shape.layout = dense_layout(call, shape.indices);
+  return evaluate_fresh<Scalars>(call, exec, network, operands, std::move(shape)).storage();
+}
+
+template <class Exec, class A>
+std::vector<ExportedScalar<A>> elements_on_host(char const* call, Exec const& exec, A const& tensor) {
+  Region const region(call);
+  std::vector<ExportedScalar<A>> values;
+  auto const download = [&]<class Storage>(Storage const& storage) {
+    claim_host_memory(call, "the vector", static_cast<std::int64_t>(storage.size() * sizeof(values[0])));
+    try {
+      values.resize(storage.size());
+    } catch (std::bad_alloc const&) {
+      fail(call, {"out of memory: the host has no room for ", storage.size(), " elements"});
+    }
+    copy_to_host<typename Storage::memory_space>(exec, values.data(), storage.data(), std::ssize(values));
+    return std::move(values);
+  };
+  if constexpr (!std::is_same_v<A, Delta>) {
+    if (is_plain(shape_of(tensor).layout, Major::row)) return download(tensor.storage());
+  }
+  return download(dense_copy(call, exec, tensor));
+}
+
+}  // namespace unfray::detail
