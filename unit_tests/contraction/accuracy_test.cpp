@@ -8,8 +8,6 @@
 namespace contraction_test {
 namespace {
 
-using support::is_simulated;
-
 /// Equal terms are the hardest case for a running sum, since their rounding errors do not cancel.
 void expect_accurate_sums(std::int64_t terms) {
   constexpr float term = 0.1F;
@@ -25,12 +23,12 @@ void expect_accurate_sums(std::int64_t terms) {
   expect_accurate("ab->b", terms / 1000, 1000);
 }
 
-TEST(Accuracy, LongFloatSumsLoseNoDigits) { expect_accurate_sums(is_simulated ? 1'000'000 : 10'000'000); }
+TEST(Accuracy, LongFloatSumsLoseNoDigits) { expect_accurate_sums(10'000'000); }
 
 TEST(HugeContraction, AHundredMillionTermsLoseNoDigits) { expect_accurate_sums(100'000'000); }
 
 TEST(Accuracy, ALongSumKeepsAnInfinity) {
-  Reals values(is_simulated ? 500'000 : 5'000'000, 1);
+  Reals values(5'000'000, 1);
   values[1234] = infinity;
   EXPECT_EQ(bits(summed("i->", upload(values))), bits({infinity}));
 }
@@ -69,7 +67,7 @@ TEST(Accuracy, RoundingDoesNotDependOnTheThreadCount) {
 
 /// Where a row's wide packs start depends on its address. Fused multiply-add must not tell them from single numbers.
 TEST(Accuracy, RoundingDoesNotDependOnWhereAnElementLies) {
-  Index const i(is_simulated ? 1001 : 1'400'001);
+  Index const i(1'400'001);
   Complex const a(0.1, 0.7), b(1.3, -0.9);
   Complexes const products = summed("i,i->i", filled(a, {i}), filled(b, {i}));
   EXPECT_EQ(std::ranges::count(products, products[0]), i.extent());
@@ -119,7 +117,7 @@ TEST(Accuracy, TensorsAndAlphaMakeUpForLargeFactorsFromDeltas) {
 
 /// Large enough for stores that bypass the cache, in rows that start at every alignment.
 TEST(Accuracy, ALargeResultIsWholeAtAnyAlignment) {
-  Index const i(is_simulated ? 31 : 3001), j(1531);
+  Index const i(3001), j(1531);
   auto const a = seq({i, j});
   auto const storage = upload(Reals(element_count({i, j}) + 2, -1));
   auto const inner = Kokkos::subview(storage, Kokkos::pair<std::size_t, std::size_t>(1, storage.size() - 1));
@@ -135,7 +133,7 @@ TEST(Accuracy, ALargeResultIsWholeAtAnyAlignment) {
 }
 
 TEST(Accuracy, LargeEmbeddingsAndMatrixProductsAreWhole) {
-  Index const i(is_simulated ? 301 : 300'001), j(3), k(9);
+  Index const i(300'001), j(3), k(9);
   Reals embedded(element_count({i, j, j}));
   for (std::int64_t value = 0; value < element_count({i, j}); ++value) {
     embedded[value / 3 * 9 + value % 3 * 4] = static_cast<double>(value + 1);

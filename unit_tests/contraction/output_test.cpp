@@ -119,22 +119,24 @@ TEST(Overlap, ElementForElementIsRightAtEverySize) {
 TEST(Overlap, EveryCallRefusesEveryOtherPair) {
   Index const i(2), j(2), k(2);
   using Call = std::function<void(Tensor<double> const&, Tensor<double> const&, Tensor<double> const&)>;
-  auto const refuses = [&](std::string const& name, Call const& call) {
+  auto const refuses_overlaps = [&](std::string const& name, Call const& call) {
     return support::refuses_overlaps(name, [&](support::TrialViews& views) {
       auto const a = unfray::row_major(views.read<double>("a", {1, 2, 3, 4}), {i, j});
       auto const b = unfray::row_major(views.read<double>("b", {5, 6, 7, 8}), {j, k});
       call(unfray::row_major(views.written<double>("out", {9, 9, 9, 9}), {i, k}), a, b);
     });
   };
-  EXPECT_TRUE(refuses("unfray::contract_into", [](auto out, auto a, auto b) { contract_into(Exec{}, out, a, b); }));
   EXPECT_TRUE(
-      refuses("unfray::einsum_into", [](auto out, auto a, auto b) { einsum_into(Exec{}, out, "ij,jk", a, b); }));
-  EXPECT_TRUE(refuses("unfray::scale", [&](auto out, auto a, auto b) {
+      refuses_overlaps("unfray::contract_into", [](auto out, auto a, auto b) { contract_into(Exec{}, out, a, b); }));
+  EXPECT_TRUE(refuses_overlaps("unfray::einsum_into",
+                               [](auto out, auto a, auto b) { einsum_into(Exec{}, out, "ij,jk", a, b); }));
+  EXPECT_TRUE(refuses_overlaps("unfray::scale", [&](auto out, auto a, auto b) {
     unfray::scale(Exec{}, out, weights(unfray::relabel(a, {i, j}, {k, i})),
                   weights(unfray::relabel(b, {j, k}, {k, i})));
   }));
   auto const plan = unfray::plan_contract(Exec{}, seq({i, k}), seq({i, j}), seq({j, k}));
-  EXPECT_TRUE(refuses("unfray::ContractionPlan::run", [&](auto out, auto a, auto b) { plan.run(Exec{}, out, a, b); }));
+  EXPECT_TRUE(
+      refuses_overlaps("unfray::ContractionPlan::run", [&](auto out, auto a, auto b) { plan.run(Exec{}, out, a, b); }));
 }
 
 TEST(Overlap, AnyOtherIsRefusedBeforeAWrite) {

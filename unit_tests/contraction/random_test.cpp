@@ -82,7 +82,7 @@ void check_networks(int count, Call call, std::function<RandomNetwork(NetworkMak
 }
 
 // Enough terms for several tasks of several tiles.
-constexpr std::int64_t many_terms = support::is_simulated ? 40'000 : 150'000;
+constexpr std::int64_t many_terms = 150'000;
 
 TEST(RandomNetworks, EinsumMatchesPlainLoops) {
   check_networks(1000, Call::einsum_into, [](NetworkMaker& maker) { return maker.any_einsum(1500); });
@@ -111,7 +111,7 @@ TEST(RandomNetworks, MatrixProductsMatchPlainLoops) {
 }
 
 TEST(RandomNetworks, MatrixProductsOfSeveralTilesMatchPlainLoops) {
-  constexpr std::int64_t terms = support::is_simulated ? 400'000 : 1'000'000;
+  constexpr std::int64_t terms = 1'000'000;
   check_networks(60, Call::einsum_into, [](NetworkMaker& maker) { return maker.matrix_products(terms); });
 }
 

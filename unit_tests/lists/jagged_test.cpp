@@ -129,7 +129,7 @@ TEST(Jagged, CostFollowsTheLengthOfListsAndNotTheirSpan) {
             (Nested{{0, 1, 0, 1}, {100, 101, 100, 101}}));
 }
 
-/// The library owns the memory of a Jagged, so here each input is laid over it.
+/// support::refuses_overlaps moves the outputs, but the library owns the memory of a Jagged. So here each input moves.
 TEST(Jagged, RefusesEveryOverlap) {
   auto const zeros = upload(Integers(4));
   auto const mask = upload_mask({1, 1, 1, 1});
@@ -139,20 +139,18 @@ TEST(Jagged, RefusesEveryOverlap) {
     Array<std::int64_t> const over(data, 4);
     Array<bool> const mask_over(reinterpret_cast<bool*>(data), 4);
     unfray::Lists const lists_over(over);
-    auto const filter_fails = [&](auto const&... inputs) {
-      return fails_with([&] { unfray::filter_into(Exec{}, out, inputs...); }, {"unfray::filter_into", "overlap"});
+    auto const refuses_overlaps = [&](std::string_view name, auto const& call, auto const&... inputs) {
+      return fails_with([&] { call(inputs...); }, {name, "overlap"});
     };
-    auto const join_fails = [&](auto const&... inputs) {
-      return fails_with([&] { unfray::concatenate_into(Exec{}, out, inputs...); },
-                        {"unfray::concatenate_into", "overlap"});
-    };
-    EXPECT_TRUE(filter_fails(lists_over, zeros, mask));
-    EXPECT_TRUE(filter_fails(lists, over, mask));
-    EXPECT_TRUE(filter_fails(lists, zeros, mask_over));
-    EXPECT_TRUE(join_fails(lists_over, zeros, lists, zeros));
-    EXPECT_TRUE(join_fails(lists, over, lists, zeros));
-    EXPECT_TRUE(join_fails(lists, zeros, lists_over, zeros));
-    EXPECT_TRUE(join_fails(lists, zeros, lists, over));
+    auto const filter = [&](auto const&... inputs) { unfray::filter_into(Exec{}, out, inputs...); };
+    auto const join = [&](auto const&... inputs) { unfray::concatenate_into(Exec{}, out, inputs...); };
+    EXPECT_TRUE(refuses_overlaps("unfray::filter_into", filter, lists_over, zeros, mask));
+    EXPECT_TRUE(refuses_overlaps("unfray::filter_into", filter, lists, over, mask));
+    EXPECT_TRUE(refuses_overlaps("unfray::filter_into", filter, lists, zeros, mask_over));
+    EXPECT_TRUE(refuses_overlaps("unfray::concatenate_into", join, lists_over, zeros, lists, zeros));
+    EXPECT_TRUE(refuses_overlaps("unfray::concatenate_into", join, lists, over, lists, zeros));
+    EXPECT_TRUE(refuses_overlaps("unfray::concatenate_into", join, lists, zeros, lists_over, zeros));
+    EXPECT_TRUE(refuses_overlaps("unfray::concatenate_into", join, lists, zeros, lists, over));
   }
   EXPECT_EQ(nested(out), (std::vector<Integers>{{}, {}, Integers(4)}));
 }

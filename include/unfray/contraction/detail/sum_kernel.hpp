@@ -43,7 +43,9 @@ struct SumTiles {
       for (std::int64_t step = steps.first; step < steps.last; ++step) {
         reader.enter(team, static_cast<std::uint32_t>(group * pass.group_tiles + step));
         T* const sum = step == steps.first ? &scratch.sum[0] : &scratch.tile_sum[0];
-        reader.is_plain() ? add_tile<true>(team, reader, sum) : add_tile<false>(team, reader, sum);
+        reader.is_bare()    ? add_tile<true, true>(team, reader, sum)
+        : reader.is_plain() ? add_tile<true, false>(team, reader, sum)
+                            : add_tile<false, false>(team, reader, sum);
         if (step > steps.first) add_tile_sum(all, scratch, subtotals * pass.outputs, step > steps.first + 1);
       }
       if (steps.size() > 1) add_errors(all, scratch, subtotals * pass.outputs);
@@ -59,11 +61,11 @@ struct SumTiles {
 
   KOKKOS_FUNCTION static int row_threads(auto const& team) { return Kokkos::min(team.size(), +Tuning::row_threads); }
 
-  template <bool IsPlain, class Team>
+  template <bool IsPlain, bool IsBare, class Team>
   KOKKOS_FUNCTION void add_tile(Team const& team, Reader const& reader, T* sum) const {
     if (pass.rows_are_outputs) {
       share_rows<T, hardware>(team, pass.rows, row_threads(team), [&](int row, Threads threads) {
-        auto const at = reader.template product_row<IsPlain>(row);
+        auto const at = reader.template product_row<IsPlain, IsBare>(row);
         sum[threads.rank * pass.outputs + row] = threads.sum(
             pass.columns, [&](auto columns) UNFRAY_INLINED { return reader.template product<IsPlain>(at, columns); });
       });
@@ -74,8 +76,8 @@ struct SumTiles {
     // Two rows at once put twice the loads in flight.
     for (int row = 0; row < pass.rows; row += 2) {
       bool const is_pair = row + 1 < pass.rows;
-      auto const at = reader.template product_row<IsPlain>(row);
-      auto const next = reader.template product_row<IsPlain>(is_pair ? row + 1 : row);
+      auto const at = reader.template product_row<IsPlain, IsBare>(row);
+      auto const next = reader.template product_row<IsPlain, IsBare>(is_pair ? row + 1 : row);
       Threads{team.rank(), team.size()}.for_each_pack(size, [&](auto columns) UNFRAY_INLINED {
         auto value = reader.template product<IsPlain>(at, columns);
         if (is_pair) value = value + reader.template product<IsPlain>(next, columns);

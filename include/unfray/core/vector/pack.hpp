@@ -177,7 +177,7 @@ class Pack<T, Size, Reals, std::integer_sequence<int, V...>, std::integer_sequen
     if constexpr (Reals == 1) {
       return T(-a.imag(), a.real()) * b.imag();
     } else {
-      return Vector{a[Lane ^ 1]...} * Vector{(Lane % 2 * 2 - 1)...} * Vector{b[Lane | 1]...};
+      return Vector{a[Lane ^ 1]...} * (Vector{b[Lane | 1]...} * Vector{(Lane % 2 * 2 - 1)...});
     }
   }
 };

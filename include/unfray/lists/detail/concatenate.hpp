@@ -5,8 +5,8 @@
 #include <string_view>
 #include <type_traits>
 #include <unfray/core/overlap.hpp>
+#include <unfray/core/team/overrun.hpp>
 #include <unfray/core/team/segments.hpp>
-#include <unfray/core/vector/lanes.hpp>
 #include <unfray/lists/detail/offsets.hpp>
 #include <unfray/lists/elements.hpp>
 
@@ -35,12 +35,13 @@ struct Joined {
     return length_before(joined.first, list) + length_before(joined.rest, list);
   }
 
-  /// Copies the share in `piece` of the joined list, which starts at out(origin).
-  template <class Out>
-  KOKKOS_FORCEINLINE_FUNCTION void copy(std::int64_t list, std::int64_t origin, Range piece, Out const& out) const {
-    std::int64_t const split = origin + first.length(list);
-    first.copy(list, origin, {piece.first, split < piece.last ? split : piece.last}, out);
-    rest.copy(list, split, {split > piece.first ? split : piece.first, piece.last}, out);
+  /// copy(elements, shift, part) for each argument's part of `piece`. The joined list starts at item `origin`, and an
+  /// item lies at position item + shift.
+  KOKKOS_FORCEINLINE_FUNCTION void split(std::int64_t list, std::int64_t origin, Range piece, auto const& copy) const {
+    std::int64_t const border = origin + first.length(list);
+    bool const is_cut = border < piece.first || border > piece.last;  // seldom, so this is well predicted
+    first.split(list, origin, {piece.first, is_cut ? Kokkos::min(border, piece.last) : border}, copy);
+    rest.split(list, border, {is_cut ? Kokkos::max(border, piece.first) : border, piece.last}, copy);
   }
 
   Count check(std::string_view call, auto const& exec, auto const& out) const {
@@ -65,12 +66,8 @@ struct Joined<Lists, Elements> {
     return length_before(joined.lists, list);
   }
 
-  template <class Out>
-  KOKKOS_FORCEINLINE_FUNCTION void copy(std::int64_t list, std::int64_t origin, Range piece, Out const& out) const {
-    std::int64_t const shift = lists.start(list) - origin;
-    for (std::int64_t item = piece.first; item < piece.last; ++item) {
-      out(item) = static_cast<typename Out::value_type>(element_at(elements, list, shift + item));
-    }
+  KOKKOS_FORCEINLINE_FUNCTION void split(std::int64_t list, std::int64_t origin, Range piece, auto const& copy) const {
+    copy(elements, lists.start(list) - origin, piece);
   }
 
   Count check(std::string_view call, auto const& exec, auto const& out) const {
@@ -83,16 +80,31 @@ struct Joined<Lists, Elements> {
 
 template <class Exec, class Source>
 struct CopyJoined {
+  using T = typename Source::value_type;
+  static constexpr int step = divide_up(cache_line_bytes, sizeof(T));
   static constexpr int tile_size = CoreTuning<hardware_of<Exec>>::items_per_tile;
   Source source;
   Array<std::int64_t, Exec> offsets;
-  Array<typename Source::value_type, Exec> out;
+  Array<T, Exec> out;
   std::int64_t total;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team) const {
-    for_each_piece(team, offsets, source.size(), tile_range(team.tile(), tile_size, total),
-                   [&](std::int64_t list, Range piece) { source.copy(list, offsets(list), piece, out); });
+    Range const tile = tile_range(team.tile(), tile_size, total);
+    for_each_piece(team, offsets, source.size(), tile, [&](std::int64_t list, Range piece) UNFRAY_INLINED {
+      source.split(list, offsets(list), piece,
+                   [&](auto const& elements, std::int64_t shift, Range part) UNFRAY_INLINED {
+                     // Only a View is known to have elements beyond a list. Short lists are copied twice as fast by
+                     // running on.
+                     std::int64_t limit = 0;
+                     if constexpr (AnyView<std::remove_cvref_t<decltype(elements)>> && step > 1) {
+                       limit = Kokkos::min(tile.last, static_cast<std::int64_t>(elements.extent(0)) - shift);
+                     }
+                     write_with_overrun<step>(team, part, limit, [&](std::int64_t item) UNFRAY_INLINED {
+                       out(item) = static_cast<T>(element_at(elements, list, shift + item));
+                     });
+                   });
+    });
   }
 };
 

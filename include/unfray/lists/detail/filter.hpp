@@ -29,7 +29,6 @@ struct FilterItems {
   std::int64_t* first_items = nullptr;  // of each list, unless flat
   std::int64_t* kept_before_tile = nullptr;
   std::uint16_t* kept_before_item = nullptr;  // within its tile
-  std::uint16_t* kept_first = nullptr;        // each tile's items: those that stay in order, then the others
 
   KOKKOS_FUNCTION std::int64_t kept_before(std::int64_t item) const {
     if (item == count) return kept_before_tile[divide_up(count, tile_size)];
@@ -65,13 +64,8 @@ struct RankKept {
     });
     auto const size = static_cast<int>(tile.size());
     scan_with_total(team, scratch.kept, size);
-    for (int item = team.rank(); item < size; item += team.size()) {
-      int const before = scratch.kept[item];
-      // The others get places too, since a branch would be mispredicted.
-      int const place = before + ((size - 1 - item) & (scratch.kept[item + 1] - before - 1));
-      items.kept_before_item[tile.first + item] = static_cast<std::uint16_t>(before);
-      items.kept_first[tile.first + place] = static_cast<std::uint16_t>(item);
-    }
+    std::uint16_t* const ranks = items.kept_before_item + tile.first;
+    for (int item = team.rank(); item < size; item += team.size()) ranks[item] = scratch.kept[item];
     if (team.rank() == 0) items.kept_before_tile[team.tile() + 1] = scratch.kept[size];
   }
 
@@ -96,18 +90,30 @@ struct WriteKeptOffsets {
 
 template <class Items, class Out>
 struct CopyKept {
+  struct Scratch {
+    std::uint16_t order[Items::tile_size];  // the items that stay, then the others
+  };
+
   Items items;
   Out out;
 
   template <class Team>
-  KOKKOS_FUNCTION void operator()(Team const& team) const {
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Range const tile = tile_range(team.tile(), Items::tile_size, items.count);
     std::int64_t const first_rank = items.kept_before_tile[team.tile()];
+    auto const kept = static_cast<int>(items.kept_before_tile[team.tile() + 1] - first_rank);
+    auto const last = static_cast<int>(tile.size() - 1);
+    std::uint16_t const* const ranks = items.kept_before_item + tile.first;
+    for (int item = team.rank(); item <= last; item += team.size()) {
+      // The others get places too, since a branch would be mispredicted.
+      int const if_dropped = (item < last ? ranks[item + 1] : kept) - ranks[item] - 1;
+      scratch.order[ranks[item] + ((last - item) & if_dropped)] = static_cast<std::uint16_t>(item);
+    }
+    team.barrier();
     items.for_each_piece_of(team, tile, [&](std::int64_t list, Range piece, std::int64_t origin) {
       std::int64_t const last_rank = items.kept_before(piece.last);
       for (std::int64_t rank = items.kept_before(piece.first); rank < last_rank; ++rank) {
-        std::int64_t const item = tile.first + items.kept_first[tile.first + (rank - first_rank)];
-        out(rank) = element_at(items.elements, list, origin + item);
+        out(rank) = element_at(items.elements, list, origin + tile.first + scratch.order[rank - first_rank]);
       }
     });
   }
@@ -136,7 +142,6 @@ void filter_lists(char const* call, Exec const& exec, JaggedStorage<T, Space>& o
     items.first_items = arena.take<std::int64_t>(Items::is_flat ? 0 : lists.size() + 1);
     items.kept_before_tile = arena.take<std::int64_t>(tiles + 1);
     items.kept_before_item = arena.take<std::uint16_t>(items.count);
-    items.kept_first = arena.take<std::uint16_t>(items.count);
   });
   if constexpr (!Items::is_flat) write_offsets(exec, lists, Offsets(items.first_items, lists.size() + 1));
   for_each_tile<team_size>("unfray::lists::rank_kept", exec, tiles, RankKept<Items, Keep>{items, keep});
