@@ -3,6 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <unfray/core/team/team.hpp>
 
+static_assert(KOKKOS_VERSION >= 40500, "unfray needs Kokkos 4.5 or later");
+
 // The one seam for tests. A header that is named here defines its own GpuRuntime, and so runs the GPU's configuration
 // on the host.
 #ifdef UNFRAY_GPU_STAND_IN

@@ -26,7 +26,6 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("kokkos+pic", when="+shared")
     # Without a vendor's BLAS, Kokkos Kernels has only a fallback gemm.
     depends_on("kokkos-kernels+blas", when="+kokkos_kernels")
-    depends_on("kokkos-kernels+cuda+cublas", when="+kokkos_kernels+cuda")
     depends_on("kokkos-kernels+rocblas", when="+kokkos_kernels+rocm")
     depends_on("benchmark@1.7:", when="+perf_tests")
     depends_on("googletest", type="test")
@@ -36,6 +35,7 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(f"kokkos~{back_end}", when=f"~{back_end}")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos+cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+        depends_on(f"kokkos-kernels+cuda+cublas cuda_arch={arch}", when=f"+kokkos_kernels+cuda cuda_arch={arch}")
     for arch in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos+rocm amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
     depends_on("kokkos+wrapper", when="+cuda %gcc")
@@ -45,6 +45,7 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
     conflicts("+cuda", when="cuda_arch=none", msg="name the GPU, as in cuda_arch=90")
     conflicts("+rocm", when="amdgpu_target=none", msg="name the GPU, as in amdgpu_target=gfx90a")
     conflicts("%gcc@:11", msg="unfray needs GCC 12 or later")
+    conflicts("^openblas threads=none", when="+kokkos_kernels+openmp", msg="dense products would use one core")
 
     test_requires_compiler = True
 
