@@ -14,13 +14,22 @@ template <class Team, class Offsets, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(Team const& team, Offsets const& offsets, std::int64_t segments,
                                                 Range items, Visit const& visit) {
   if (team.rank() >= items.size()) return;
-  SegmentCursor<Offsets> cursor(offsets, segments, items);
-  for (std::int64_t item = items.first + team.rank(); item < items.last; item += team.size() - 1) {
-    std::int64_t const segment = cursor.advance_to(item);
-    std::int64_t last = item + 1;
-    if constexpr (Team::max_size == 1) last = Kokkos::min<std::int64_t>(offsets(segment + 1), items.last);
-    visit(segment, Range{item, last});
-    item = last;
+  if constexpr (Team::max_size == 1) {
+    std::int64_t segment = find_segment(offsets, {0, segments}, items.first);
+    std::int64_t const end = find_segment(offsets, {segment, segments}, items.last - 1) + 1;
+    for (std::int64_t item = items.first; item < items.last; ++segment) {
+      // An empty segment mostly comes alone.
+      if (offsets(segment + 1) <= item && offsets(++segment + 1) <= item)
+        segment = find_segment(offsets, {segment, end}, item);
+      std::int64_t const last = Kokkos::min<std::int64_t>(offsets(segment + 1), items.last);
+      visit(segment, Range{item, last});
+      item = last;
+    }
+  } else {
+    SegmentCursor<Offsets> cursor(offsets, segments, items);
+    for (std::int64_t item = items.first + team.rank(); item < items.last; item += team.size()) {
+      visit(cursor.advance_to(item), Range{item, item + 1});
+    }
   }
 }
 
