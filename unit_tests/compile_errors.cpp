@@ -39,4 +39,5 @@ void wrong_calls(Exec const& exec, Floats floats, Ints ints, Kokkos::View<int*, 
   unfray::sort(exec, opaque);                     // error: Order
   unfray::sort_by_key(exec, ints, on_host);       // error: ReachableFrom
   unfray::apply_permutation(exec, floats, ints);  // error: IntegerView
+  unfray::gather(exec, floats, ints, 0);          // error: IntegerView
 }

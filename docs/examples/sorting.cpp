@@ -26,6 +26,17 @@ bool sorts_numbers(examples::Exec const& exec) {
          download(ids) == std::vector<int>{2, 0, 1, 4, 3} && download(pt) == std::vector<float>{8, 12, 31, 40, 54};
 }
 
+bool applies_an_order(examples::Exec const& exec) {
+  unfray::Lists events(upload<int>({0, 2, 4}));
+  auto pt = upload<float>({10, 20, 30, 40});
+  auto order = unfray::argsort(exec, unfray::descending, events, pt);  // 1 0 1 0
+  unfray::apply_permutation(exec, events, order, pt);                  // 20 10 40 30
+
+  auto chosen = unfray::gather(exec, upload<int>({2, -1, 2}), pt, 0);  // 40 0 40
+
+  return download(pt) == std::vector<float>{20, 10, 40, 30} && download(chosen) == std::vector<float>{40, 0, 40};
+}
+
 bool sorts_structs(examples::Exec const& exec) {
   auto jets = upload<Jet>({{5, 31}, {1, 54}, {5, 8}});
   auto flavour_then_pt = KOKKOS_LAMBDA(Jet jet) { return Kokkos::pair(jet.flavour, jet.pt); };
@@ -41,5 +52,5 @@ bool sorts_structs(examples::Exec const& exec) {
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
   examples::Exec const exec;
-  return sorts_numbers(exec) && sorts_structs(exec) ? 0 : 1;
+  return sorts_numbers(exec) && applies_an_order(exec) && sorts_structs(exec) ? 0 : 1;
 }

@@ -1,4 +1,7 @@
+#include <sys/mman.h>
 #include <Kokkos_Sort.hpp>
+#include <cstdint>
+#include <memory>
 #include <sort/peers.hpp>
 #include <unfray/config.hpp>
 
@@ -7,9 +10,36 @@
 #endif
 
 namespace perf::sorts {
+namespace {
+
+void ask_for_huge_pages(Kokkos::Tools::SpaceHandle /*space*/, char const* /*label*/, void const* data,
+                        std::uint64_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = 2 << 20;
+  void* first_page = const_cast<void*>(data);
+  auto space = static_cast<std::size_t>(bytes);
+  if (std::align(huge_page, huge_page, first_page, space) != nullptr) madvise(first_page, space, MADV_HUGEPAGE);
+#endif
+}
+
+/// Gives the Views that Kokkos makes for itself during `run` huge pages, as ours have. Kokkos reports each allocation
+/// before it fills it.
+Action on_huge_pages(Action const& run) {
+  if (!on_host) return run;
+  return [run] {
+    namespace tools = Kokkos::Tools::Experimental;
+    auto const before = tools::get_callbacks();
+    tools::set_allocate_data_callback(ask_for_huge_pages);
+    run();
+    tools::set_callbacks(before);
+  };
+}
+
+}  // namespace
 
 void add_kokkos_sort_by_key(Case& job, Array<std::uint64_t> const& keys, Array<std::int64_t> const& values) {
-  job.peers.push_back({"Kokkos::sort_by_key", [=] { Kokkos::Experimental::sort_by_key(Exec{}, keys, values); }});
+  job.peers.push_back(
+      {"Kokkos::sort_by_key", on_huge_pages([=] { Kokkos::Experimental::sort_by_key(Exec{}, keys, values); })});
 }
 
 void add_kokkos_comparator_sort(Case& job, Array<double> const& keys) {
@@ -23,7 +53,7 @@ void add_kokkos_bin_sort(Case& job, Array<double> const& keys, int bins, bool so
     sorter.create_permute_vector(Exec{});
     sorter.sort(Exec{}, keys);
   };
-  job.peers.push_back({"Kokkos::BinSort", run, on_host ? target : 0});
+  job.peers.push_back({"Kokkos::BinSort", on_huge_pages(run), on_host ? target : 0});
 }
 
 void add_kokkos_cell_sort(Case& job, Positions const& positions, int cells_per_axis, double target) {
@@ -34,14 +64,15 @@ void add_kokkos_cell_sort(Case& job, Positions const& positions, int cells_per_a
     double const high[3] = {1, 1, 1};
     Kokkos::BinSort<Positions, Op>(Exec{}, positions, Op(cells, low, high)).create_permute_vector(Exec{});
   };
-  job.peers.push_back({"Kokkos::BinSort", run, on_host ? target : 0});
+  job.peers.push_back({"Kokkos::BinSort", on_huge_pages(run), on_host ? target : 0});
 }
 
 void add_kokkos_kernels_sort([[maybe_unused]] Case& job, [[maybe_unused]] Input<std::uint32_t> const& columns,
                              [[maybe_unused]] Array<std::int64_t> const& values) {
 #if UNFRAY_HAS_KOKKOS_KERNELS
-  job.peers.push_back({"KokkosSparse::sort_crs_matrix",
-                       [=] { KokkosSparse::sort_crs_matrix(Exec{}, columns.offsets, columns.keys, values); }, 1});
+  job.peers.push_back(
+      {"KokkosSparse::sort_crs_matrix",
+       on_huge_pages([=] { KokkosSparse::sort_crs_matrix(Exec{}, columns.offsets, columns.keys, values); }), 1});
 #endif
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <sort/oracle.hpp>
 #include <support/errors.hpp>
+#include <support/gpu_on_host/device_memory.hpp>
 
 namespace sort_tests {
 namespace {
@@ -108,6 +109,7 @@ To copied_to(To const& to, From const& from) {
 }
 
 TEST(BinSort, TakesDynamicViewsAsKeysAndValues) {
+  [[maybe_unused]] support::gpu_on_host::OpenViews const open;
   std::vector<double> keys(500);
   for (std::size_t index = 0; index < keys.size(); ++index) keys[index] = static_cast<double>(index * 37 % 101);
   auto const plain = upload(keys);
@@ -130,9 +132,13 @@ TEST(BinSort, TakesDynamicViewsAsKeysAndValues) {
 
 TEST(BinSort, NoRangeIsTooWideOrTooNarrow) {
   constexpr double huge = std::numeric_limits<double>::max();
-  constexpr double tiny = std::numeric_limits<double>::denorm_min();
   EXPECT_EQ(bins_on_line<double>({huge * 0.9, -huge, huge / 8}, 4, -huge, huge), (Integers{3, 0, 2}));
+  constexpr double small = std::numeric_limits<double>::min();
+  EXPECT_EQ(bins_on_line<double>({small, 0}, 4, 0, small), (Integers{4, 0}));
+#ifndef __FAST_MATH__  // which takes denormals for zero
+  constexpr double tiny = std::numeric_limits<double>::denorm_min();
   EXPECT_EQ(bins_on_line<double>({tiny, 0}, 4, 0, tiny), (Integers{4, 0}));
+#endif
   EXPECT_EQ(bins_on_line<double>({huge, 1}, 4, huge, huge, 1), (Integers{0, 0}));
   EXPECT_EQ(bins_on_line<std::int64_t>({INT64_MAX, INT64_MIN, 5}, 4, INT64_MIN, INT64_MAX), (Integers{4, 0, 2}));
   EXPECT_EQ(bins_on_line<std::int64_t>({INT64_MAX, INT64_MAX - 8, INT64_MAX - 3}, 4, INT64_MAX - 8, INT64_MAX),
@@ -174,7 +180,7 @@ TEST(BinSort, TiesKeepTheirOrderRunAfterRun) {
   std::mt19937_64 random(3);
   std::vector<double> keys(3 * Tuning::tile);
   for (double& key : keys) key = static_cast<double>(random() % 5000) / 5000;
-  for (int const bins : {4, 2 * Tuning::bins_per_tile}) {
+  for (int const bins : {4, 32768}) {
     Integers expected_bins;
     for (double const key : keys) expected_bins.push_back(static_cast<std::int64_t>(key * bins));
     LineBins<double> sorter(Exec{}, upload(keys), Line<double>(bins, 0, 1));

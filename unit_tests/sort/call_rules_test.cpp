@@ -38,6 +38,7 @@ class SortCalls : public testing::Test {
   MatrixOfRows const matrix{{upload(offsets), values}, keys};
   unfray::OffsetLists<> const lists{matrix.graph.row_map};
   unfray::StartStopLists<> const backwards{upload(Integers{100, 0}), upload(Integers{200, 50})};
+  support::Array<std::int64_t> const order_within = unfray::argsort(Exec{}, backwards, keys);
 
   std::vector<std::function<void(Sorter&)>> const calls{
       [this](Sorter& sorter) { sorter.sort(keys); },
@@ -48,6 +49,7 @@ class SortCalls : public testing::Test {
       [this](Sorter& sorter) { sorter.sort(Magnitude{}, keys); },
       [this](Sorter& sorter) { sorter.sort_by_key(Magnitude{}, keys, values); },
       [this](Sorter& sorter) { sorter.apply_permutation(more_values, keys, values); },
+      [this](Sorter& sorter) { sorter.apply_permutation(backwards, order_within, keys, values); },
       [this](Sorter& sorter) { sorter.sort_rows(matrix); }};
 
   void restore() const {
@@ -62,7 +64,10 @@ TEST_F(SortCalls, OneShotCallsKeepTheRules) {
     unfray::sort_by_key(exec, unfray::descending, keys, values);
     unfray::apply_permutation(exec, unfray::argsort(exec, keys), keys, values);
     unfray::sort_rows(exec, matrix);
+    unfray::gather(exec, more_values, keys, 0);
   }));
+  EXPECT_TRUE(support::reuses_its_buffers(
+      [&](Exec const& exec) { unfray::gather_into(exec, values, more_values, more_values, 0); }));
 }
 
 TEST_F(SortCalls, ASorterAllocatesNothingAfterItsFirstRun) {
@@ -126,6 +131,16 @@ TEST_F(SortCalls, TwoHostThreadsSortAtOnce) {
   for (auto& copy : copies) copy = upload(original);
   std::atomic<int> next = 0;
   support::run_on_two_threads([&](Exec const& exec) { unfray::sort(exec, copies.at(next++)); });
+  auto const expected = reordered(original, {0, size}, stable_order({0, size}, original));
+  for (auto const& copy : copies) EXPECT_TRUE(same_bits(download(copy), expected));
+}
+
+TEST_F(SortCalls, HostThreadsThatShareASorterTakeTurns) {
+  std::vector<support::Array<double>> copies(10);
+  for (auto& copy : copies) copy = upload(original);
+  std::atomic<int> next = 0;
+  Sorter sorter(support::other_instance());
+  support::run_on_two_threads([&](Exec const&) { sorter.sort(copies.at(next++)); });
   auto const expected = reordered(original, {0, size}, stable_order({0, size}, original));
   for (auto const& copy : copies) EXPECT_TRUE(same_bits(download(copy), expected));
 }

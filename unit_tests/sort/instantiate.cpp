@@ -21,12 +21,15 @@ struct SignThenSize {
 
 void sort_views(Exec const& exec, Keys const& keys, Indices const& indices, Points const& points) {
   unfray::sort(exec, keys);
-  unfray::sort_by_key(exec, unfray::descending, unfray::Lists(indices, indices), keys, points);
+  unfray::sort_by_key(exec, unfray::descending, unfray::Lists(indices), keys, points);
+  unfray::sort_by_key(exec, unfray::Lists(indices, indices), keys, indices);
   unfray::sort(exec, SignThenSize{}, unfray::Lists(indices), keys);
   unfray::sort(exec, SignThenSize{}, keys);
   unfray::argsort(exec, Greater{}, keys, indices);
   unfray::argsort(exec, unfray::Lists(indices), keys);
   unfray::apply_permutation(exec, indices, points);
+  unfray::apply_permutation(exec, unfray::Lists(indices), indices, points);
+  unfray::gather(exec, indices, keys, 0.0);
 }
 
 void sort_narrow_keys(Exec const& exec, Kokkos::View<float*> const& keys, Indices const& offsets) {

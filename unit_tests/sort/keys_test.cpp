@@ -1,3 +1,4 @@
+#include <map>
 #include <sort/oracle.hpp>
 #include <string>
 
@@ -74,7 +75,7 @@ TEST(Sort, NarrowKeysOfEveryShape) {
 }
 
 TEST(Sort, EverySmallSize) {
-  for (int size = 0; size <= 2 * Tuning::crowd + 6; ++size) {
+  for (int size = 0; size <= 2 * Tuning::short_list + 6; ++size) {
     SCOPED_TRACE(size);
     expect_all_calls_agree(make_keys<double>(Shape::any_bits, size, size));
     expect_all_calls_agree(make_keys<std::uint32_t>(Shape::every_scale, size, size));
@@ -87,6 +88,55 @@ TEST(Sort, TheGreatestFanOut) {
   std::vector<std::uint32_t> keys(size);
   for (std::int64_t index = 0; index < size; ++index) keys[index] = static_cast<std::uint32_t>(index * 1000003 % size);
   EXPECT_TRUE(same_bits(sorted_copy(keys), counting<std::uint32_t>(size)));
+}
+
+TEST(Sort, FiveMillionKeys) {
+  constexpr std::int64_t size = 5'000'000;
+  auto keys = make_keys<std::int64_t>(Shape::bell, size);
+  auto const sorted = sorted_copy(keys);
+  std::sort(keys.begin(), keys.end());
+  EXPECT_TRUE(same_bits(sorted, keys));
+}
+
+TEST(Sort, FewDistinctKeysAreCountedUnlessOneIsRare) {
+  auto keys = make_keys<std::uint32_t>(Shape::few_distinct, Tuning::min_hashed_keys + 3);
+  for (int run = 0; run < 2; ++run) {
+    std::map<std::uint32_t, std::size_t> counts;
+    for (std::uint32_t const key : keys) ++counts[key];
+    std::vector<std::uint32_t> expected;
+    for (auto const& [key, count] : counts) expected.insert(expected.end(), count, key);
+    EXPECT_TRUE(same_bits(sorted_copy(keys), expected));
+    keys.back() = 0;
+  }
+}
+
+/// A public call gives one team more than a tile only among millions of keys.
+template <bool Stable>
+void expect_one_team_sorts(std::vector<std::int64_t> const& keys) {
+  namespace sorting = unfray::detail::sorting;
+  using Buffers = sorting::SortBuffers<std::uint64_t, Stable>;
+  std::int64_t const size = std::ssize(keys);
+  support::Array<std::int64_t> const views[] = {upload(keys), upload(counting(size)), upload(keys), upload(keys)};
+  auto const side = [&](int first) {
+    return typename Buffers::Side{sorting::Column<std::uint64_t>::of(views[first]),
+                                  sorting::AnyColumn::of(views[first + 1])};
+  };
+  Buffers const buffers{decltype(Buffers::codec)::template of<std::int64_t>(false), side(0), side(2)};
+  unfray::detail::for_each_tile<Tuning::team_size>(
+      "finish", Exec{}, 1,
+      sorting::FinishSegments<Buffers, Tuning>{buffers, {nullptr, 1, {0, 0, size, false}}, size, 1});
+  Integers const order = stable_order({0, size}, keys);
+  EXPECT_TRUE(same_bits(download(views[0]), reordered(keys, {0, size}, order)));
+  EXPECT_TRUE(same_bits(download(views[1]), Stable ? order : counting(size)));
+}
+
+TEST(Sort, OneTeamSortsSeveralTilesOfEveryShape) {
+  for (int shape = 0; shape <= static_cast<int>(Shape::equal); ++shape) {
+    SCOPED_TRACE(shape);
+    auto const keys = make_keys<std::int64_t>(static_cast<Shape>(shape), 3 * Tuning::tile + 7);
+    expect_one_team_sorts<false>(keys);
+    expect_one_team_sorts<true>(keys);
+  }
 }
 
 TEST(Sort, KeysBuiltToDefeatTheSample) {
@@ -126,7 +176,7 @@ TEST(Sort, ARareKeyAmongFewDistinctOnesIsKept) {
 
 TEST(Sort, OneStepOutOfOrderIsNoticedWhereverItLies) {
   constexpr std::int64_t size = 2 * Tuning::min_chunk + 1;
-  constexpr std::int64_t step = Tuning::survey_bytes / sizeof(std::int32_t);
+  constexpr std::int64_t step = Tuning::order_check_bytes / sizeof(std::int32_t);
   for (std::int64_t const place : Integers{1, step + 1, Tuning::min_chunk, Tuning::min_chunk + 1, size - 1}) {
     auto keys = counting<std::int32_t>(size);
     std::swap(keys[std::min(place, size - 1) - 1], keys[std::min(place, size - 1)]);
@@ -136,7 +186,7 @@ TEST(Sort, OneStepOutOfOrderIsNoticedWhereverItLies) {
 }
 
 TEST(Sort, OnlyKeysInOrderSkipTheRestOfALevel) {
-  auto keys = counting<std::int32_t>(Tuning::min_keys_to_ask + 1);
+  auto keys = counting<std::int32_t>(65537);
   expect_all_calls_agree(keys, unfray::ascending);
   expect_all_calls_agree(keys, unfray::descending);
   keys.back() = -1;
@@ -161,7 +211,7 @@ TEST(Sort, RangesOfTheWholeTypeAndOfOneStep) {
   EXPECT_EQ(sorted_copy(Integers{INT64_MAX, INT64_MAX - 2, INT64_MAX - 1}),
             (Integers{INT64_MAX - 2, INT64_MAX - 1, INT64_MAX}));
   constexpr double tiny = std::numeric_limits<double>::denorm_min();
-  EXPECT_EQ(sorted_copy<double>({tiny, 0, tiny, 0}), (std::vector<double>{0, 0, tiny, tiny}));
+  EXPECT_TRUE(same_bits(sorted_copy<double>({tiny, 0, tiny, 0}), {0, 0, tiny, tiny}));
 }
 
 TEST(Sort, NanGoesLastInBothDirectionsAndZerosTie) {
@@ -195,9 +245,9 @@ TEST(Sort, OneColumnOfAMatrixLeavesTheOthers) {
   }
 }
 
-TEST(Sort, WideTeamSortsKeysAndValues) { expect_all_calls_agree(make_keys<double>(Shape::bell, Tuning::tile + 40)); }
+TEST(Sort, JustOverATile) { expect_all_calls_agree(make_keys<double>(Shape::bell, Tuning::tile + 40)); }
 
-TEST(Sort, WideTeamSortsCrowdedSlots) { expect_all_calls_agree(make_keys<std::int32_t>(Shape::every_scale, 150)); }
+TEST(Sort, KeysThatCrowdABucket) { expect_all_calls_agree(make_keys<std::int32_t>(Shape::every_scale, 150)); }
 
 struct ScrambledByte {
   support::Array<std::uint8_t> keys;
@@ -214,7 +264,7 @@ struct CountMisplacedBytes {
 };
 
 // Needs 9 GB.
-TEST(Sort, DISABLED_MoreThanFourBillionKeys) {
+TEST(HugeSort, MoreThanFourBillionKeys) {
   constexpr std::int64_t size = (std::int64_t{1} << 32) + 256;
   auto const keys = unfray::detail::allocate<support::Array<std::uint8_t>>("test", "keys", Exec{}, size);
   unfray::detail::for_each_index("fill", Exec{}, size, ScrambledByte{keys});
@@ -242,7 +292,7 @@ struct CountMisplacedValues {
 };
 
 // Needs 14 GB.
-TEST(Sort, DISABLED_ValuesFollowMoreThanTwoBillionKeys) {
+TEST(HugeSort, ValuesFollowMoreThanTwoBillionKeys) {
   constexpr std::int64_t size = (std::int64_t{1} << 31) + (1 << 24);
   auto const keys = unfray::detail::allocate<support::Array<std::uint8_t>>("test", "keys", Exec{}, size);
   auto const values = unfray::detail::allocate<support::Array<std::uint16_t>>("test", "values", Exec{}, size);

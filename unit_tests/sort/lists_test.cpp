@@ -73,9 +73,9 @@ TEST(SortLists, NoListsAndEmptyLists) {
   }
 }
 
-TEST(SortLists, WideTeamPacksShortLists) {
+TEST(SortLists, ShortListsOfEveryLength) {
   Integers offsets{0};
-  for (int list = 0; list < 40; ++list) offsets.push_back(offsets.back() + list % (Tuning::short_list + 1));
+  for (int list = 0; list < 300; ++list) offsets.push_back(offsets.back() + list % (Tuning::short_list + 1));
   expect_lists_sort<std::int32_t>(offsets, Shape::few_distinct, unfray::ascending);
 }
 
@@ -108,6 +108,64 @@ TEST(SortLists, OverlapIsAnErrorOnlyInPlace) {
   EXPECT_EQ(download(keys)[1], original[edge - 1]);
 }
 
+TEST(SortLists, ManyListsInNoOrderAreCheckedForOverlap) {
+  Integers starts = counting(2 * Tuning::tile);
+  std::shuffle(starts.begin(), starts.end(), std::mt19937_64(1));
+  Integers stops;
+  for (std::int64_t& start : starts) start *= 3;
+  for (std::int64_t const start : starts) stops.push_back(start + start % 2 * 3);
+  auto const keys = upload(counting<int>(6 * Tuning::tile + 1));
+  auto const sort = [&] {
+    unfray::sort(Exec{}, unfray::descending, unfray::Lists(upload(starts), upload(stops)), keys);
+  };
+  sort();
+  EXPECT_EQ(download(keys)[3], 5);
+  stops[std::ranges::find(starts, 303) - starts.begin()] = 310;
+  EXPECT_TRUE(fails_with(sort, {"must not overlap", "position 309"}));
+}
+
+TEST(SortLists, TheOrderOfArgsortAppliesWithItsLists) {
+  auto const keys = upload<int>({10, 20, 30, 40});
+  unfray::Lists const lists(upload(Integers{0, 2, 4}));
+  auto const order = unfray::argsort(Exec{}, unfray::descending, lists, keys);
+  EXPECT_TRUE(
+      fails_with([&] { unfray::apply_permutation(Exec{}, order, keys); }, {"must be a permutation", "lacks 2"}));
+  EXPECT_EQ(download(keys), (std::vector<int>{10, 20, 30, 40}));
+  unfray::apply_permutation(Exec{}, lists, order, keys);
+  EXPECT_EQ(download(keys), (std::vector<int>{20, 10, 40, 30}));
+}
+
+TEST(SortLists, APermutationWithinListsAgreesWithASort) {
+  Integers const offsets = mixed_offsets(6);
+  auto const original = make_keys<float>(Shape::many_distinct, offsets.back() + 2);
+  auto const expected = reordered(original, offsets, stable_order(offsets, original));
+  auto const expect_agrees = [&](auto const& lists) {
+    auto const keys = upload(original);
+    auto const column = support::upload_strided(original);
+    unfray::apply_permutation(Exec{}, lists, unfray::argsort(Exec{}, lists, keys), keys, column);
+    EXPECT_TRUE(same_bits(download(keys), expected));
+    EXPECT_TRUE(same_bits(download(column), expected));
+  };
+  expect_agrees(unfray::Lists(upload(offsets)));
+  expect_agrees(unfray::Lists(upload(Integers(offsets.rbegin() + 1, offsets.rend())),
+                              upload(Integers(offsets.rbegin(), offsets.rend() - 1))));
+}
+
+TEST(SortLists, BadOrdersWithinListsAreRefusedBeforeAnyWrite) {
+  auto const values = upload<float>({1, 2, 3, 4, 5});
+  auto const apply = [&](Integers const& starts, Integers const& stops, Integers const& order) {
+    return
+        [=] { unfray::apply_permutation(Exec{}, unfray::Lists(upload(starts), upload(stops)), upload(order), values); };
+  };
+  EXPECT_TRUE(fails_with(apply({0, 2}, {2, 5}, {1, 0, 4, 3, 2}), {"from 0 to 2 for list 1", "order(2) is 4"}));
+  EXPECT_TRUE(fails_with(apply({0, 2}, {2, 5}, {1, 0, 2, 2, 0}), {"a permutation", "lacks 1 for list 1"}));
+  EXPECT_TRUE(fails_with(apply({0, 2}, {2, 4}, {0, 0, 1, 1}), {"lacks 1 for list 0"}));
+  EXPECT_TRUE(fails_with(apply({0, 2}, {2, 5}, {1, 0, 1, 0}), {"has 4 for 5"}));
+  EXPECT_TRUE(fails_with(apply({0, 4}, {2, 6}, {1, 0, 1, 0}), {"within values", "6"}));
+  EXPECT_TRUE(fails_with(apply({0, 1}, {2, 3}, {1, 0, 1, 0}), {"must not overlap", "position 1"}));
+  EXPECT_EQ(download(values), (std::vector<float>{1, 2, 3, 4, 5}));
+}
+
 TEST(SortLists, BadListsAreRefusedBeforeAnyWrite) {
   auto const keys = upload<int>({8, 7, 6, 5, 4, 3, 2, 1});
   auto const sort_with = [&](Integers const& offsets) { unfray::sort(Exec{}, unfray::Lists(upload(offsets)), keys); };
@@ -115,8 +173,8 @@ TEST(SortLists, BadListsAreRefusedBeforeAnyWrite) {
   EXPECT_TRUE(fails_with([&] { sort_with({-1, 2}); }, {"must not be negative"}));
   EXPECT_TRUE(fails_with([&] { sort_with({0, 4, 9}); }, {"within keys", "9"}));
   auto const offsets = upload(Integers{0, 2, 3});
-  EXPECT_TRUE(fails_with([&] { unfray::sort(Exec{}, unfray::Lists(offsets), offsets); },
-                         {"must not overlap those of the lists"}));
+  EXPECT_TRUE(
+      fails_with([&] { unfray::sort(Exec{}, unfray::Lists(offsets), offsets); }, {"keys must not overlap lists"}));
   EXPECT_EQ(download(keys), (std::vector<int>{8, 7, 6, 5, 4, 3, 2, 1}));
 }
 

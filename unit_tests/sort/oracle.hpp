@@ -34,12 +34,20 @@ inline Integers stable_order(Integers const& offsets, std::function<bool(std::in
   return order;
 }
 
+/// Floats are compared by sign and magnitude, since -ffast-math takes denormals for zero.
 template <class Key>
 bool precedes(Key a, Key b, bool descends = false) {
   if constexpr (std::is_floating_point_v<Key>) {
-    if (std::isnan(a) || std::isnan(b)) return !std::isnan(a);
+    using unfray::detail::is_nan;
+    if (is_nan(a) || is_nan(b)) return !is_nan(a);
+    auto const signed_magnitude = [](Key key) {
+      auto const magnitude = unfray::detail::magnitude_bits(key);
+      return std::bit_cast<decltype(+magnitude)>(key) < 0 ? -magnitude : magnitude;
+    };
+    return precedes(signed_magnitude(a), signed_magnitude(b), descends);
+  } else {
+    return descends ? b < a : a < b;
   }
-  return descends ? b < a : a < b;
 }
 
 template <class Key>

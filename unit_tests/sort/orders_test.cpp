@@ -26,8 +26,27 @@ struct HigherLayer {
 };
 
 struct PlainLess {
-  KOKKOS_FUNCTION bool operator()(double a, double b) const { return a < b; }
+  // As < is without -ffast-math.
+  KOKKOS_FUNCTION bool operator()(double a, double b) const {
+    return !unfray::detail::is_nan(a) && !unfray::detail::is_nan(b) && a < b;
+  }
 };
+
+struct AtMost {
+  KOKKOS_FUNCTION bool operator()(double a, double b) const { return a <= b; }
+};
+
+/// Of two different keys one always goes first, but in no consistent way, so only the merges can notice.
+struct RockPaperScissors {
+  KOKKOS_FUNCTION bool operator()(double a, double b) const {
+    auto const one = Kokkos::bit_cast<std::uint64_t>(a);
+    auto const other = Kokkos::bit_cast<std::uint64_t>(b);
+    return one % 3 == other % 3 ? one < other : (one + 1) % 3 == other % 3;
+  }
+};
+
+// A GPU has no long double.
+using Wide = std::conditional_t<support::hardware == unfray::detail::Hardware::gpu, double, long double>;
 
 std::vector<Hit> make_hits(std::int64_t size) {
   auto const energies = make_keys<float>(Shape::many_distinct, size);
@@ -65,6 +84,7 @@ TEST(SortOrders, AProjectionToANumber) {
 
 TEST(SortOrders, AProjectionToATupleIsLexicographic) {
   auto const in_order = [](Hit a, Hit b) {
+    if (unfray::detail::is_nan(a.energy) || unfray::detail::is_nan(b.energy)) return precedes(a.energy, b.energy);
     return a.layer != b.layer ? a.layer < b.layer : precedes(a.energy, b.energy);
   };
   // The fields of one share a word, and those of the other do not.
@@ -107,8 +127,6 @@ TEST(SortOrders, KeysMayBeTuples) {
 }
 
 TEST(SortOrders, NumbersTooWideToEncode) {
-  // A GPU has no long double.
-  using Wide = std::conditional_t<support::hardware == unfray::detail::Hardware::gpu, double, long double>;
   constexpr Wide step = std::numeric_limits<Wide>::epsilon();
   auto const keys = upload<Wide>({NAN, 1 + step, 1, -2, 1 + step});
   EXPECT_EQ(download(unfray::argsort(Exec{}, unfray::descending, keys)), (Integers{1, 4, 2, 3, 0}));
@@ -126,12 +144,37 @@ TEST(SortOrders, AComparatorAtSizesAroundItsRuns) {
   }
 }
 
+TEST(SortOrders, KeysWithANanInAnyPartGoLast) {
+  using Complex = Kokkos::complex<double>;
+  EXPECT_EQ(download(unfray::argsort(Exec{}, upload<Complex>({{1, NAN}, {2, 1}}))), (Integers{1, 0}));
+  auto const expect_last = []<class Key>(std::vector<Key> const& keys) {
+    for (bool const descends : {false, true}) {
+      Integers const expected = descends ? Integers{4, 1, 3, 0, 2} : Integers{3, 1, 4, 0, 2};
+      unfray::Direction const direction{descends};
+      EXPECT_EQ(download(unfray::argsort(Exec{}, direction, upload(keys))), expected);
+      EXPECT_EQ(download(unfray::argsort(Exec{}, direction, unfray::single_list(5), upload(keys))), expected);
+    }
+  };
+  expect_last(std::vector<Complex>{{NAN, 0}, {2, 1}, {1, NAN}, {-INFINITY, 0}, {INFINITY, INFINITY}});
+  expect_last(std::vector<Kokkos::pair<int, float>>{{5, NAN}, {2, 1}, {-1, NAN}, {2, -INFINITY}, {INT_MAX, INFINITY}});
+  expect_last(std::vector<Kokkos::pair<Wide, int>>{{NAN, 1}, {2, 1}, {NAN, 0}, {2, 0}, {INFINITY, 0}});
+}
+
+TEST(SortOrders, TheUsualFaultyComparatorsAreRefusedBeforeAnyWrite) {
+  std::vector<double> const original{3, NAN, 1};
+  auto const keys = upload(original);
+  EXPECT_TRUE(support::fails_with([&] { unfray::sort(Exec{}, PlainLess{}, keys); }, {"strict weak order"}));
+  EXPECT_TRUE(support::fails_with([&] { unfray::argsort(Exec{}, PlainLess{}, keys); }, {"strict weak order"}));
+  EXPECT_TRUE(same_bits(download(keys), original));
+  EXPECT_TRUE(support::fails_with([] { unfray::sort(Exec{}, AtMost{}, upload<double>({2, 1})); }, {"as <= does"}));
+}
+
 TEST(SortOrders, AComparatorThatContradictsItselfLosesNoKey) {
   auto original = make_keys<double>(Shape::bell, many);
   for (std::size_t index = 0; index < original.size(); index += 3) original[index] = NAN;
   auto const keys = upload(original);
   try {
-    unfray::sort(Exec{}, PlainLess{}, keys);
+    unfray::sort(Exec{}, RockPaperScissors{}, keys);
   } catch (unfray::Error const& error) {
     EXPECT_NE(std::string(error.what()).find("strict weak order"), std::string::npos);
   }
@@ -145,6 +188,7 @@ constexpr bool can_sort = requires(Arguments... arguments) { unfray::sort(Exec{}
 static_assert(can_sort<EnergyOf, support::Array<Hit>> && can_sort<unfray::RegularLists, support::Strided<char>>);
 static_assert(!can_sort<support::Array<Hit>> && !can_sort<support::Array<int const>> && !can_sort<std::vector<int>>);
 static_assert(!can_sort<EnergyOf, support::Array<int>> && !can_sort<Kokkos::View<int**>> && !can_sort<>);
+static_assert(!can_sort<decltype(unfray::descending(support::Array<int>())), support::Array<int>>);
 static_assert(!can_sort<support::Array<int>, support::Array<int>> && !can_sort<unfray::Direction>);
 
 }  // namespace

@@ -69,7 +69,8 @@ TEST(SortValues, BadValuesAreRefusedBeforeAnyWrite) {
   EXPECT_TRUE(support::fails_with([&] { unfray::sort_by_key(Exec{}, keys, values, upload<int>({1, 2})); },
                                   {"unfray::sort_by_key", "View 1", "2 rows", "keys has 3"}));
   EXPECT_TRUE(support::fails_with([&] { unfray::sort_by_key(Exec{}, keys, keys); }, {"must not overlap keys"}));
-  EXPECT_TRUE(support::fails_with([&] { unfray::sort_by_key(Exec{}, keys, values, values); }, {"each other"}));
+  EXPECT_TRUE(support::fails_with([&] { unfray::sort_by_key(Exec{}, keys, values, values); },
+                                  {"View 1 of values must not overlap View 0"}));
   EXPECT_EQ(download(keys), (std::vector<int>{3, 2, 1}));
   EXPECT_EQ(download(values), (std::vector<int>{4, 5, 6}));
 }
@@ -103,7 +104,7 @@ TEST(ApplyPermutation, NewIsOldAtOrder) {
 }
 
 TEST(ApplyPermutation, LargeViewsMayStartAndEndWithinACacheLine) {
-  std::vector<double> content(Tuning::min_streamed_bytes / sizeof(double) + 13);
+  std::vector<double> content(3 * Tuning::items_per_tile + 13);
   std::iota(content.begin(), content.end(), 0.0);
   Integers order = counting(std::ssize(content) - 4);
   std::ranges::reverse(order);
@@ -120,6 +121,44 @@ TEST(ApplyPermutation, BadOrdersAreRefusedBeforeAnyWrite) {
   EXPECT_TRUE(support::fails_with([&] { apply({1, -1, 0}); }, {"order(1) is -1"}));
   EXPECT_TRUE(support::fails_with([&] { apply({1, 0}); }, {"as long as order"}));
   EXPECT_EQ(download(values), (std::vector<double>{1, 2, 3}));
+}
+
+TEST(ApplyPermutation, OnlyPermutationsPass) {
+  auto const values = upload<double>({1, 2, 3, 4});
+  for (int digits = 0; digits < 256; ++digits) {
+    Integers const order{digits & 3, digits >> 2 & 3, digits >> 4 & 3, digits >> 6};
+    bool const is_refused = support::fails_with([&] { unfray::apply_permutation(Exec{}, upload(order), values); },
+                                                {"must be a permutation"});
+    EXPECT_NE(is_refused, std::ranges::is_permutation(order, counting(4))) << digits;
+  }
+  // These repeats keep the sum of the indices, and the sum of their squares.
+  Integers order = counting(many);
+  for (auto const& [from, to] : {std::pair{1, 2}, {5, 3}, {6, 7}}) order[9000 + from] = 9000 + to;
+  EXPECT_TRUE(
+      support::fails_with([&] { unfray::apply_permutation(Exec{}, upload(order), upload(order)); }, {"lacks 9001"}));
+}
+
+TEST(Gather, PositionsMayRepeatAndMinusOneGivesTheFallback) {
+  auto const elements = support::as_const(support::upload_strided<float>({10, 11, 12}));
+  auto const positions = upload<std::int8_t>({2, -1, 2, 0, 0});
+  EXPECT_EQ(download(unfray::gather(Exec{}, positions, elements, -7)), (std::vector<float>{12, -7, 12, 10, 10}));
+  EXPECT_EQ(download(unfray::gather(Exec{}, upload<int>({-1}), upload<float>({}), 3)), std::vector<float>{3});
+  EXPECT_EQ(unfray::gather(Exec{}, upload<int>({}), elements, 0).extent(0), 0);
+  auto const out = upload(std::vector<float>(6, 1));
+  unfray::gather_into(Exec{}, out, positions, elements, 0);
+  EXPECT_EQ(download(out), (std::vector<float>{12, 0, 12, 10, 10, 1}));
+}
+
+TEST(Gather, OtherPositionsAreRefusedBeforeAnyWrite) {
+  auto const out = upload<float>({1, 2});
+  auto const gather = [&]<class T>(std::vector<T> const& positions) {
+    return [=] { unfray::gather_into(Exec{}, out, upload(positions), upload<float>({10, 11, 12}), 0); };
+  };
+  EXPECT_TRUE(support::fails_with(gather(Integers{0, 3}), {"unfray::gather_into", "3 elements", "positions(1) is 3"}));
+  EXPECT_TRUE(support::fails_with(gather(Integers{-2, 0}), {"positions(0) is -2"}));
+  EXPECT_TRUE(support::fails_with(gather(std::vector<std::uint64_t>{0, UINT64_MAX}), {"positions(1)"}));
+  EXPECT_TRUE(support::fails_with(gather(Integers{0, 1, 2}), {"has 2 for 3"}));
+  EXPECT_EQ(download(out), (std::vector<float>{1, 2}));
 }
 
 }  // namespace

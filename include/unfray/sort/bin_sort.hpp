@@ -5,11 +5,12 @@
 #include <cstdint>
 #include <limits>
 #include <type_traits>
-#include <unfray/core/concepts.hpp>
-#include <unfray/core/launch.hpp>
+#include <unfray/core/overlap.hpp>
 #include <unfray/lists/lists.hpp>
-#include <unfray/sort/arguments.hpp>
-#include <unfray/sort/binning.hpp>
+#include <unfray/sort/bin_ops.hpp>
+#include <unfray/sort/concepts.hpp>
+#include <unfray/sort/detail/binning.hpp>
+#include <unfray/sort/detail/permute.hpp>
 
 namespace unfray {
 
@@ -96,18 +97,12 @@ class BinSort {
                           " values for a range of ", range_end - range_begin});
     }
     require_binned(name);
+    require_apart_from_tables(name, detail::writes("values", values));
     namespace sorting = detail::sorting;
     // A buffer of its own lets several instances reorder their arrays at once.
-    sorting::Workspace<typename Exec::memory_space> workspace;
-    sorting::Call<Exec> const call{name, exec, workspace};
-    sorting::Permutation const permutation{sorting::AnyColumn::of(sort_order), end - begin, begin, begin - range_begin};
-    if constexpr (AnyView<Values>) {
-      sorting::require_matching(name, "the permute vector", sorting::Rows::of(sort_order),
-                                {sorting::Rows::of(values).part(begin, end)});
-      sorting::permute(call, permutation, values);
-    } else {
-      sorting::permute_items(call, permutation, values);
-    }
+    sorting::SortWorkspace<typename Exec::memory_space> workspace;
+    sorting::permute(sorting::SortCall<Exec>{name, exec, workspace},
+                     {sorting::AnyColumn::of(sort_order), end - begin, begin, begin - range_begin}, values);
   }
 
   template <ExecutionSpace Exec, BinValuesFor<Exec> Values>
@@ -163,6 +158,11 @@ class BinSort {
     if (!is_binned_) detail::fail(call, {"the keys must be binned first, by create_permute_vector or rebin"});
   }
 
+  void require_apart_from_tables(char const* call, auto const& argument) const {
+    detail::require_apart(call, argument, detail::writes("the permute vector", order_),
+                          detail::writes("the bins' tables", offsets_, counts_, positions_));
+  }
+
   template <class Exec>
   void take_keys(char const* call, Exec const& exec, const_key_view_type keys, std::int64_t begin, std::int64_t end,
                  int bins) {
@@ -174,6 +174,7 @@ class BinSort {
       if (keys.extent(1) < 3) detail::fail(call, {"BinOp3D needs keys with 3 columns, but they have ", keys.extent(1)});
     }
     if (bins < 1) detail::fail(call, {"the operator must have at least one bin, but has ", bins});
+    require_apart_from_tables(call, detail::reads("keys", keys));
     is_binned_ = false;
     detail::reserve(call, "unfray::sort::bin_order", exec, order_, end - begin);
     detail::reserve(call, "unfray::sort::bin_offsets", exec, offsets_, bins);
@@ -197,8 +198,8 @@ class BinSort {
     take_keys(name, exec, keys, begin, end, bins);
     sorting::BinnedKeys<const_key_view_type, BinSortOp> const binned{keys, op, range_begin, range_end - range_begin};
     sorting::BinTables<size_type> const tables{order_.data(), offsets_.data(), counts_.data(), positions_.data(), bins};
-    clamped_ =
-        sorting::bin_keys(sorting::Call<Exec, memory_space>{name, exec, workspace_}, binned, tables, sort_within_bins);
+    clamped_ = sorting::bin_keys(sorting::SortCall<Exec, memory_space>{name, exec, workspace_}, binned, tables,
+                                 sort_within_bins);
     is_binned_ = true;
   }
 
@@ -208,7 +209,7 @@ class BinSort {
   offset_type offsets_;
   Kokkos::View<int*, Space> counts_;
   Kokkos::View<std::int64_t*, memory_space> positions_;
-  detail::sorting::Workspace<memory_space> workspace_;
+  detail::sorting::SortWorkspace<memory_space> workspace_;
   std::int64_t clamped_ = 0;
   bool is_binned_ = false;
 };

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
-#include <unfray/sort/records.hpp>
-#include <unfray/sort/team_steps.hpp>
 
 namespace unfray::detail::sorting {
+
+/// The narrowest unsigned type with that many bytes, or else the widest.
+template <std::size_t Bytes>
+using UnsignedOfSize = std::conditional_t<
+    Bytes <= 1, std::uint8_t,
+    std::conditional_t<Bytes <= 2, std::uint16_t, std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>>;
 
 /// The keys that map to an unsigned integer of the same order.
 template <class T>
@@ -15,18 +20,6 @@ concept Encodable = (std::is_integral_v<T> && sizeof(T) <= 8) || std::is_same_v<
 
 template <class Bits>
 using CodeFor = std::conditional_t<sizeof(Bits) <= 4, std::uint32_t, std::uint64_t>;
-
-template <class Unsigned>
-KOKKOS_FUNCTION int bit_width(Unsigned value) {
-  return static_cast<int>(Kokkos::Experimental::bit_width_builtin(static_cast<CodeFor<Unsigned>>(value)));
-}
-
-/// The least shift that brings `value` below `limit`, which is 2 or more.
-template <class Unsigned>
-KOKKOS_FUNCTION int shift_below(Unsigned value, int limit) {
-  int const shift = Kokkos::max(sorting::bit_width(value) - sorting::bit_width(limit), 0);
-  return (value >> shift) < static_cast<Unsigned>(limit) ? shift : shift + 1;
-}
 
 /// Maps the bits of a key to a code that rises in the order asked for, with NaN last. The key's type and the
 /// direction are data, so they cost no further kernels.
@@ -75,50 +68,6 @@ struct Codec {
       return key ^
              (static_cast<Bits>(static_cast<std::make_signed_t<Bits>>(key) >> (8 * sizeof(Bits) - 1)) & magnitude);
     }
-  }
-};
-
-/// The least and the greatest of some codes.
-template <class Code>
-struct Bounds {
-  Code low = ~Code{0};
-  Code high = 0;
-
-  KOKKOS_FUNCTION Code span() const { return high - low; }
-
-  KOKKOS_FORCEINLINE_FUNCTION void include(Code code) {
-    low = code < low ? code : low;
-    high = code > high ? code : high;
-  }
-
-  template <class Team>
-  KOKKOS_FUNCTION Bounds joined(Team const& team) const {
-    return across<Bounds>(team, *this);
-  }
-
-  KOKKOS_FUNCTION static Bounds of(Bounds a, Bounds b) {
-    return {a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
-  }
-};
-
-/// All that a kernel needs to know of one sort.
-template <class KeyBits, bool IsStable>
-struct Job {
-  using Bits = KeyBits;
-  using Code = CodeFor<Bits>;
-  using Side = Records<Bits, IsStable>;
-  static constexpr bool stable = IsStable;
-
-  Codec<Bits, stable> codec;
-  Side home;
-  Side spare;
-
-  KOKKOS_FUNCTION Side destination(Segment const& segment) const { return home.from(segment.first); }
-  KOKKOS_FUNCTION Side source(Segment const& segment) const { return side(segment, segment.in_spare); }
-  KOKKOS_FUNCTION Side other_side(Segment const& segment) const { return side(segment, !segment.in_spare); }
-
-  KOKKOS_FUNCTION Side side(Segment const& segment, bool is_spare) const {
-    return is_spare ? spare.from(segment.first_spare) : destination(segment);
   }
 };
 

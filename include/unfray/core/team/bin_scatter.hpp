@@ -1,0 +1,162 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+#include <unfray/core/team/counter.hpp>
+#include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/team/scan.hpp>
+#include <unfray/core/team/thread_items.hpp>
+
+// A BinScatter lives in scratch, and ranks batches of items into bins. A batch has up to `Steps` items for each thread,
+// as for_each_held deals them out.
+// - `move` stores items[step] at the cursor of bin bin_of(step) in `to`, and advances that cursor. If `Stable`, the
+//   items of one bin keep their order.
+// - `move_likewise` then sends the batch's items of another array the same way. It needs `Stable`.
+// Arrays have load(index), store(index, item) and address(index). Neither call ends with a barrier.
+namespace unfray::detail {
+
+/// One thread appends each item to its bin.
+template <int Steps, int MaxBins, bool Stable>
+class SoloBinScatter {
+ public:
+  struct Routes {
+    std::int64_t positions[Stable ? Steps : 1];
+  };
+
+  std::int64_t cursors[MaxBins];
+
+  template <class Item, class BinOf, class To>
+  KOKKOS_FORCEINLINE_FUNCTION void move(SoloTeam const& team, int size, int /*bins*/, BinOf const& bin_of,
+                                        Item const (&items)[Steps], To const to, Routes& routes) {
+    for_each_held<Steps>(team, size, [&](int step, int /*index*/) {
+      std::int64_t const position = cursors[bin_of(step)]++;
+      if constexpr (Stable) routes.positions[step] = position;
+      append(to, position, items[step]);
+    });
+  }
+
+  template <class From, class To>
+  KOKKOS_FORCEINLINE_FUNCTION void move_likewise(SoloTeam const& team, int size, From const from, To const to,
+                                                 Routes const& routes) {
+    for_each_held<Steps>(team, size,
+                         [&](int step, int index) { append(to, routes.positions[step], from.load(index)); });
+  }
+
+ private:
+  template <class To, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION static void append(To const& to, std::int64_t position, Item item) {
+    to.store(position, item);
+    // There are too many streams for the processor to follow by itself.
+    prefetch<true>(to.address(position), cache_line_bytes / 2);
+  }
+};
+
+/// A team orders the batch by bin in scratch, so that neighbouring threads write neighbouring items.
+template <int TeamSize, int Steps, int MaxBins, bool Stable>
+class WideBinScatter {
+  /// Two small numbers in one register: a counter, and how many items came to it earlier. In Routes they are the bin
+  /// of the item that this step writes, and the rank in the ordered batch of the item that this step reads.
+  struct Ticket {
+    std::uint32_t bits = 0;
+
+    KOKKOS_FUNCTION static Ticket of(std::uint32_t counter, std::uint32_t rank) { return {counter << 16 | rank}; }
+    KOKKOS_FUNCTION int counter() const { return static_cast<int>(bits >> 16); }
+    KOKKOS_FUNCTION int rank() const { return static_cast<int>(bits & 0xffff); }
+  };
+
+ public:
+  using Routes = Ticket[Steps];
+
+  std::int64_t cursors[MaxBins];
+
+  template <class Team, class Item, class BinOf, class To>
+  KOKKOS_FORCEINLINE_FUNCTION void move(Team const& team, int size, int bins, BinOf const& bin_of,
+                                        Item const (&items)[Steps], To const to, Routes& routes) {
+    auto const each = [&](auto const& visit) { for_each_held<Steps>(team, size, visit); };
+    clear_table(team, starts_, bins + 1);
+    each([&](int step, int /*index*/) { routes[step] = take_ticket(team, starts_, bin_of(step)); });
+    scan_in_place(team, starts_, bins + 1);
+    for (int bin = team.rank(); bin < bins; bin += team.size()) cursors[bin] += starts_[bin + 1] - starts_[bin];
+    if constexpr (Stable) {
+      rank_stably(team, size, bin_of, routes);
+    } else {
+      each([&](int step, int /*index*/) { routes[step].bits += starts_[routes[step].counter()]; });
+    }
+    each([&](int step, int /*index*/) { staged_[routes[step].rank()] = routes[step].counter(); });
+    team.barrier();
+    each([&](int step, int index) { routes[step] = Ticket::of(staged_[index], routes[step].rank()); });
+    write(team, size, items, to, routes);
+  }
+
+  template <class Team, class From, class To>
+  KOKKOS_FORCEINLINE_FUNCTION void move_likewise(Team const& team, int size, From const from, To const to,
+                                                 Routes const& routes) {
+    decltype(from.load(0)) items[Steps] = {};
+    for_each_held<Steps>(team, size, [&](int step, int index) { items[step] = from.load(index); });
+    write(team, size, items, to, routes);
+  }
+
+ private:
+  static constexpr int capacity = TeamSize * Steps;
+  static_assert(capacity <= 32768 && MaxBins <= 65536);
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static Ticket take_ticket(Team const& team, int* counters, std::uint32_t counter) {
+    return Ticket::of(counter, count_one(team, counters[counter]));
+  }
+
+  template <class Team, class Item, class To>
+  KOKKOS_FORCEINLINE_FUNCTION void write(Team const& team, int size, Item const (&items)[Steps], To const to,
+                                         Routes const& routes) {
+    team.barrier();
+    for_each_held<Steps>(team, size, [&](int step, int /*index*/) { staged_[routes[step].rank()] = items[step]; });
+    team.barrier();
+    for_each_held<Steps>(team, size, [&](int step, int index) {
+      int const bin = routes[step].counter();
+      to.store(cursors[bin] + (index - starts_[bin + 1]), static_cast<Item>(staged_[index]));
+    });
+  }
+
+  /// A bin gets a bucket for each of its items, and each bucket an equal stretch of the indices. So most buckets hold
+  /// one or two items, and none more than about the root of a batch. Each item counts those before it in its bucket.
+  template <class Team, class BinOf>
+  KOKKOS_FORCEINLINE_FUNCTION void rank_stably(Team const& team, int size, BinOf const& bin_of, Routes& tickets) {
+    int* const buckets = ranking_.buckets;
+    clear_table(team, buckets, size + 1);
+    for_each_held<Steps>(team, size, [&](int step, int index) {
+      int const* const bin = starts_ + tickets[step].counter();
+      tickets[step] = take_ticket(team, buckets, bin[0] + (bin[1] - bin[0]) * index / capacity);
+    });
+    scan_in_place(team, buckets, size + 1);
+    for_each_held<Steps>(team, size, [&](int step, int index) {
+      ranking_.indices[buckets[tickets[step].counter()] + tickets[step].rank()] = static_cast<std::uint16_t>(index);
+    });
+    team.barrier();
+    for_each_held<Steps>(team, size, [&](int step, int index) {
+      int const* const bucket = buckets + tickets[step].counter();
+      int rank = bucket[0];
+      UNFRAY_UNROLL(1)
+      for (int other = bucket[0]; other < bucket[1]; ++other) rank += ranking_.indices[other] < index ? 1 : 0;
+      tickets[step] = Ticket::of(bin_of(step), rank);
+    });
+    team.barrier();
+  }
+
+  struct Ranking {
+    int buckets[capacity + 1];
+    std::uint16_t indices[capacity];
+  };
+
+  union {
+    std::uint64_t staged_[capacity];
+    Ranking ranking_;
+  };
+  int starts_[MaxBins + 1];
+};
+
+template <int TeamSize, int Steps, int MaxBins, bool Stable>
+using BinScatter = std::conditional_t<TeamSize == 1, SoloBinScatter<Steps, MaxBins, Stable>,
+                                      WideBinScatter<TeamSize, Steps, MaxBins, Stable>>;
+
+}  // namespace unfray::detail

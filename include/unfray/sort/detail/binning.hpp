@@ -1,0 +1,187 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+#include <unfray/sort/bin_ops.hpp>
+#include <unfray/sort/detail/merge_sort.hpp>
+#include <unfray/sort/detail/segment_sort.hpp>
+
+// BinSort's work: a stable sort by bin number, the bins' bounds, and a merge sort within them if it is asked for.
+namespace unfray::detail::sorting {
+
+/// The keys of a BinSort, from number `first` on, and its operator.
+template <class Keys, class Op>
+struct BinnedKeys {
+  Keys keys;
+  Op op;
+  int first;
+  int size;
+
+  KOKKOS_FUNCTION bool is_clamped([[maybe_unused]] int const index) const {
+    if constexpr (requires { op.is_clamped(keys, index); }) return op.is_clamped(keys, index);
+    return false;
+  }
+
+  // Operators take their indices by reference, and not always a const one.
+  template <class Index>
+  KOKKOS_FUNCTION bool operator()(Index a, Index b) const {
+    auto one = static_cast<int>(a);
+    auto other = static_cast<int>(b);
+    return op(keys, one, other);
+  }
+};
+
+/// Where the results go. `positions` are the offsets as Lists want them: 64-bit, from the first key, and with an end.
+template <class Index>
+struct BinTables {
+  Index* order;
+  Index* offsets;
+  int* counts;
+  std::int64_t* positions;
+  int bins;
+};
+
+struct BinCheck {
+  std::int64_t clamped = 0;
+  LeastIndex stray;
+
+  KOKKOS_FUNCTION BinCheck& operator+=(BinCheck const& other) {
+    return *this = {clamped + other.clamped, stray += other.stray};
+  }
+};
+
+/// Writes what each key is sorted by: its bin above its index, or else the key itself, with its index as the value.
+template <class Binned, class Index, class Bits, bool ByKey, int Step>
+struct LoadBins {
+  Binned binned;
+  BinTables<Index> tables;
+  int index_bits;
+  Bits* sort_keys;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t step, BinCheck& check) const {
+    Range const mine = tile_range(step, Step, binned.size);
+    load(binned, binned.first + static_cast<int>(mine.first), static_cast<int>(mine.size()), tables.order + mine.first,
+         sort_keys + mine.first, check);
+  }
+
+  // With nothing written that could be read again, the loop can become vector code.
+  KOKKOS_FUNCTION void load(Binned const& from, int first, int size, [[maybe_unused]] Index* __restrict indices,
+                            Bits* __restrict bits, BinCheck& check) const {
+    int clamped = 0;
+    int first_stray = size;
+    for (int offset = 0; offset < size; ++offset) {
+      int const index = first + offset;
+      clamped += from.is_clamped(index) ? 1 : 0;
+      if constexpr (ByKey) {
+        bits[offset] = Kokkos::bit_cast<Bits>(from.keys(index));
+        indices[offset] = static_cast<Index>(index);
+      } else {
+        auto const bin = static_cast<std::uint32_t>(from.op.bin(from.keys, index));
+        bits[offset] = Bits{bin} << index_bits | index;
+        first_stray = Kokkos::min(first_stray, bin < static_cast<std::uint32_t>(tables.bins) ? +size : +offset);
+      }
+    }
+    check += {clamped, {first_stray < size ? first - from.first + first_stray : int64_max}};
+  }
+};
+
+/// Takes the order from the sorted keys, and writes where each bin with keys ends, in the place of its count.
+template <class Op, class Index, class Bits, bool ByKey, int Step>
+struct MarkBinEnds {
+  Op op;
+  Bits const* sort_keys;
+  int size;
+  int index_bits;
+  BinTables<Index> tables;
+
+  KOKKOS_FUNCTION int bin_at(std::int64_t rank) const {
+    if constexpr (ByKey) return op.bin_of(Kokkos::bit_cast<typename Op::key_type>(sort_keys[rank]));
+    return static_cast<int>(std::uint64_t{sort_keys[rank]} >> index_bits);
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t step) const {
+    Range const mine = tile_range(step, Step, size);
+    // A bin that goes on into the next step is left to the step in which it ends, so no two threads write one entry.
+    int const unfinished = mine.last < size ? bin_at(mine.last) : -1;
+    for (std::int64_t rank = mine.first; rank < mine.last; ++rank) {
+      if (!ByKey) tables.order[rank] = static_cast<Index>(sort_keys[rank] & ((1U << index_bits) - 1));
+      if (int const bin = bin_at(rank); bin != unfinished) tables.counts[bin] = static_cast<int>(rank + 1);
+    }
+  }
+};
+
+struct LastEnd {
+  int rank = 0;
+
+  KOKKOS_FUNCTION LastEnd& operator+=(LastEnd other) { return *this = {Kokkos::max(rank, other.rank)}; }
+};
+
+/// Fills the tables from the ends in `counts`. An empty bin has none, and ends where the one before it does.
+template <class Index>
+struct ScanBinEnds {
+  BinTables<Index> tables;
+  std::int64_t first_key;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t bin, LastEnd& end, bool is_final) const {
+    int const start = end.rank;
+    end += {tables.counts[bin]};
+    if (!is_final) return;
+    tables.offsets[bin] = static_cast<Index>(start);
+    tables.counts[bin] = end.rank - start;
+    tables.positions[bin + 1] = first_key + end.rank;
+    if (bin == 0) tables.positions[0] = first_key;
+  }
+};
+
+/// Orders the keys and fills the tables. Gives the count of clamped keys.
+template <bool ByKey, class Call, class Keys, class Op, class Index>
+std::int64_t sort_into_bins(Call const& call, BinnedKeys<Keys, Op> const& binned, BinTables<Index> const& tables) {
+  using Sorted = std::conditional_t<ByKey, typename Keys::non_const_value_type, std::uint64_t>;
+  using Bits = UnsignedOfSize<sizeof(Sorted)>;
+  constexpr int step = Call::Tuning::keys_per_step;
+  Bits* const sort_keys = call.workspace.keys.template get<Bits>(call.name, call.exec, binned.size);
+  SortBuffers<Bits, ByKey> const buffers{Codec<Bits, ByKey>::template of<Sorted>(false),
+                                         {{sort_keys}, ByKey ? AnyColumn::at(tables.order) : AnyColumn{}}};
+  ListTotals const totals = checked_totals(call, Whole{}, binned.size);
+  SegmentSort sorter(call, buffers, totals);
+
+  int const index_bits = significant_bits(binned.first + binned.size);
+  LoadBins<BinnedKeys<Keys, Op>, Index, Bits, ByKey, step> const load{binned, tables, index_bits, sort_keys};
+  auto const check = reduce_indices<BinCheck>("unfray::sort::load_bins", call.exec, divide_up(binned.size, step), load);
+  if (check.stray.found()) {
+    Bits stray = 0;
+    copy_to_host<typename Call::Memory>(call.exec, &stray, sort_keys + check.stray.index, 1);
+    fail(call.name, {"the operator must give a bin from 0 to ", tables.bins - 1, ", but gives ",
+                     static_cast<int>(stray >> index_bits), " for key ", binned.first + check.stray.index});
+  }
+  sorter.run(Whole{});
+
+  for_each_index("unfray::sort::clear_bins", call.exec, tables.bins, WriteSeries{AnyColumn::at(tables.counts), 0, 0});
+  for_each_index("unfray::sort::bin_ends", call.exec, divide_up(binned.size, step),
+                 MarkBinEnds<Op, Index, Bits, ByKey, step>{binned.op, sort_keys, binned.size, index_bits, tables});
+  scan_indices<LastEnd>("unfray::sort::bin_tables", call.exec, tables.bins, ScanBinEnds<Index>{tables, binned.first});
+  return check.clamped;
+}
+
+/// Where the bins rise with the keys, one sort by key does all. That is many times as fast as a merge sort in few bins.
+template <class Op, class Key>
+inline constexpr bool bins_rise_with_keys = false;
+template <class View, Encodable Key>
+inline constexpr bool bins_rise_with_keys<BinOp1D<View>, Key> = std::is_same_v<typename BinOp1D<View>::key_type, Key>;
+
+template <class Call, class Keys, class Op, class Index>
+std::int64_t bin_keys(Call const& call, BinnedKeys<Keys, Op> const& binned, BinTables<Index> const& tables,
+                      bool sort_within_bins) {
+  if (!sort_within_bins) return sort_into_bins<false>(call, binned, tables);
+  constexpr bool by_key = bins_rise_with_keys<Op, typename Keys::non_const_value_type>;
+  std::int64_t const clamped = sort_into_bins<by_key>(call, binned, tables);
+  if constexpr (!by_key) {
+    Lists const bins(Kokkos::View<std::int64_t*, typename Call::Memory>(tables.positions, tables.bins + 1U));
+    ListTotals const totals = checked_totals(call, bins, int64_max);
+    merge_sort(call, Column<Index>{tables.order}, pack(call, bins, totals), totals.longest, binned);
+  }
+  return clamped;
+}
+
+}  // namespace unfray::detail::sorting

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/core/team/bin_scatter.hpp>
+#include <unfray/sort/detail/bin_map.hpp>
+#include <unfray/sort/detail/records.hpp>
+
+// The steps by which a team bins a stretch of fewer than 2^31 records: find their range, count them, and scatter them.
+namespace unfray::detail::sorting {
+
+/// Where sample number `index` lies: at a scrambled spot in its own stretch, so that no period in the keys aliases it.
+KOKKOS_INLINE_FUNCTION std::int64_t sample_position(int index, std::int64_t stretch) {
+  std::uint32_t scrambled = static_cast<std::uint32_t>(index) * 0x9e3779b9U;
+  scrambled = (scrambled ^ (scrambled >> 15)) * 0x85ebca6bU;
+  return index * stretch + (Kokkos::min(stretch, std::int64_t{INT32_MAX}) * scrambled >> 32);
+}
+
+template <class Tuning>
+KOKKOS_FUNCTION int sample_size(std::int64_t keys) {
+  return static_cast<int>(Kokkos::clamp<std::int64_t>(keys / 128, 128, +Tuning::sample));
+}
+
+/// Where `may_sample`, some codes may lie outside the range. Even so, a span of zero means that all keys are equal.
+template <class Tuning, class Team, class Bits, bool Stable>
+KOKKOS_FUNCTION MinMax<CodeFor<Bits>> find_range(Team const& team, Codec<Bits, Stable> const codec,
+                                                 Column<Bits> const keys, int size, bool may_sample) {
+  MinMax<CodeFor<Bits>> range;
+  if (may_sample) {
+    int const drawn = sample_size<Tuning>(size);
+    for (int index = team.rank(); index < drawn; index += team.size()) {
+      range.include(codec.encode(keys.load(sample_position(index, size / drawn))));
+    }
+    range = range.across_team(team);
+    if (range.span() > 0) return range;
+  }
+  for_each_loaded(team, keys, size, [&](int /*index*/, Bits key) { range.include(codec.encode(key)); });
+  return range.across_team(team);
+}
+
+/// Calls use(first, count, held, bin_of) for one batch of keys after another. Each thread has its keys of the batch in
+/// held[step], and their bins are bin_of(step).
+template <int Steps, class Team, class Bits, bool Stable, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_batch(Team const& team, Codec<Bits, Stable> const codec,
+                                                BinMap<CodeFor<Bits>> const map, Column<Bits> const keys, int size,
+                                                Use const& use) {
+  for (int first = 0; first < size; first += Steps * team.size()) {
+    int const count = Kokkos::min(size - first, Steps * team.size());
+    Bits held[Steps];
+    std::uint32_t mapped[Steps];
+    read_ahead(keys.address(first), sizeof(held));
+    for_each_held<Steps>(team, count, [&](int step, int index) { held[step] = keys.load(first + index); });
+    // Each kind of map has a loop of its own, without the look-up in the table, so that it can become vector code.
+    auto const map_each = [&](auto const& function) {
+      for_each_held<Steps>(team, count, [&](int step, int) { mapped[step] = function(codec.encode(held[step])); });
+    };
+    if (map.table == nullptr) {
+      map_each([&](auto code) { return map.even_bin(code); });
+    } else if (map.is_logarithmic) {
+      map_each([&](auto code) { return map.coordinate(map.logarithm(code)); });
+    } else {
+      map_each([&](auto code) { return map.coordinate(code); });
+    }
+    use(first, count, held,
+        [&](int step) { return map.table == nullptr ? mapped[step] : map.fitted_bin(mapped[step]); });
+  }
+}
+
+/// Sets counts[0, bins) in scratch to the histogram of the keys, between barriers.
+template <class Tuning, class Team, class Bits, bool Stable>
+KOKKOS_FORCEINLINE_FUNCTION void count_bins(Team const& team, Codec<Bits, Stable> const& codec,
+                                            BinMap<CodeFor<Bits>> const& map, Column<Bits> const& keys, int size,
+                                            int* counts, int bins) {
+  constexpr int steps = Tuning::held_records;
+  clear_table(team, counts, bins);
+  for_each_batch<steps>(team, codec, map, keys, size, [&](int, int count, auto const&, auto const& bin_of) {
+    for_each_held<steps>(team, count, [&](int step, int) { count_one(team, counts[bin_of(step)]); });
+  });
+  team.barrier();
+}
+
+/// Appends each record to its bin in `to`, at the scatter's cursors.
+template <class Tuning, class Team, class Scatter, class Bits, bool Stable>
+KOKKOS_FORCEINLINE_FUNCTION void scatter_records(Team const& team, Scatter& scatter, Codec<Bits, Stable> const& codec,
+                                                 BinMap<CodeFor<Bits>> const& map, Records<Bits, Stable> const to,
+                                                 Records<Bits, Stable> const from, int size, int bins) {
+  auto const move_batch = [&]([[maybe_unused]] int first, int count, auto const& keys, auto const& bin_of) {
+    typename Scatter::Routes routes;
+    scatter.move(team, count, bins, bin_of, keys, to.keys, routes);
+    if constexpr (Stable) {
+      read_ahead(from.values.address(first), Tuning::held_records * from.values.width);
+      with_known_width(to.values, from.values.from(first), [&](auto const target, auto const source) {
+        scatter.move_likewise(team, count, source, target, routes);
+      });
+    }
+  };
+  for_each_batch<Tuning::held_records>(team, codec, map, from.keys, size, move_batch);
+}
+
+}  // namespace unfray::detail::sorting

@@ -1,0 +1,193 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <unfray/sort/detail/few_distinct.hpp>
+#include <unfray/sort/detail/level.hpp>
+#include <unfray/sort/detail/short_lists.hpp>
+#include <unfray/sort/detail/team_sort.hpp>
+
+namespace unfray::detail::sorting {
+
+/// Segments in memory, or one that needs no memory.
+struct Segments {
+  Segment const* data;
+  std::int64_t count;
+  Segment only = {};
+
+  KOKKOS_FUNCTION Segment operator[](std::int64_t index) const { return data != nullptr ? data[index] : only; }
+};
+
+struct SegmentTotals {
+  std::int64_t segments = 0;
+  std::int64_t keys = 0;
+  std::int64_t chunks = 0;
+
+  KOKKOS_FUNCTION SegmentTotals& operator+=(SegmentTotals const& other) {
+    return *this = {segments + other.segments, keys + other.keys, chunks + other.chunks};
+  }
+};
+
+/// Makes a segment of each list that is not short. Only those beyond a tile get a share of the spare copy.
+template <class Lists, class Tuning>
+struct CollectLongLists {
+  Lists lists;
+  Segment* segments;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t list, SegmentTotals& before, bool is_final) const {
+    std::int64_t const length = lists.length(list);
+    if (length <= Tuning::short_list) return;
+    if (is_final) segments[before.segments] = {lists.start(list), before.keys, length, false};
+    before += {1, length > Tuning::tile ? length : 0};
+  }
+};
+
+/// Lists the segments that are too large for one team, and numbers their chunks.
+struct CollectLargeSegments {
+  Segments segments;
+  std::int64_t team_limit;
+  std::int64_t chunk_size;
+  LargeSegment* large;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t index, SegmentTotals& before, bool is_final) const {
+    Segment const segment = segments[index];
+    if (segment.size <= team_limit) return;
+    std::int64_t const chunks = divide_up(segment.size, chunk_size);
+    if (is_final) large[before.segments] = {segment, {before.chunks, before.chunks + chunks}};
+    before += {1, segment.size, chunks};
+  }
+};
+
+/// Gives each of the other segments to one team, which sorts it to the end.
+template <class Buffers, class Tuning>
+struct FinishSegments {
+  using Scratch = TeamSort<Buffers, Tuning>;
+  Buffers buffers;
+  Segments segments;
+  std::int64_t team_limit;
+  std::int64_t segments_per_tile;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& sorter) const {
+    Range const mine = tile_range(team.tile(), segments_per_tile, segments.count);
+    for (std::int64_t index = mine.first; index < mine.last; ++index) {
+      Segment const segment = segments[index];
+      if (segment.size > 0 && segment.size <= team_limit) sorter.sort(team, buffers, segment);
+    }
+  }
+};
+
+/// Sorts records in place, within checked lists that do not overlap. While segments are large, many teams bin them, one
+/// level at a time. Only the constructor allocates.
+template <class Call, class Buffers>
+class SegmentSort {
+ public:
+  SegmentSort(Call const& call, Buffers const& buffers, ListTotals const& totals)
+      : call_(call), totals_(totals), level_{buffers} {
+    long_lists_ = call.workspace.segments.template get<Segment>(call.name, call.exec, totals.long_lists);
+    std::int64_t const keys = totals.keys_beyond_tiles.value();
+    if (keys == 0) return;
+    std::int64_t const chunks = Tuning::chunks(concurrency_of(call.exec));
+    team_limit_ = std::clamp<std::int64_t>(divide_up(keys, chunks), Tuning::tile, max_team_keys);
+    level_.chunk_size = std::clamp<std::int64_t>(divide_up(keys, chunks), Tuning::min_chunk, max_chunk);
+    // These bounds never fall as `keys` grows, so a buffer that has served a size serves all below it.
+    std::int64_t const most_large = std::min(keys / Tuning::tile, std::max(chunks, keys / max_team_keys));
+    std::int64_t const whole_chunks = std::min(keys / Tuning::min_chunk, std::max(chunks, keys / max_chunk));
+    std::int64_t const most_bins = 2 * keys / Tuning::bin_size + most_large * Tuning::min_bins;
+    std::int64_t const most_fitted = std::clamp<std::int64_t>(totals.long_lists, 1, most_large);
+
+    call.workspace.spare.divide(call.name, call.exec, [&](Arena& arena) {
+      int const width = buffers.home.values.width;
+      level_.buffers.spare.keys = {arena.take<Bits>(keys)};
+      if (Buffers::stable) arena.take_bytes(skew_bytes, 1);
+      level_.buffers.spare.values = {static_cast<char*>(arena.take_bytes(keys, width)), 1, width};
+      level_.segments = arena.take<LargeSegment>(most_large);
+      level_.summaries = arena.take<ChunkSummary<Code>>(whole_chunks + most_large);
+      level_.plans = arena.take<SegmentPlan<Code>>(most_large);
+      level_.fitted_tables = arena.take<std::uint32_t>(most_fitted << Tuning::cell_bits);
+      level_.counts = arena.take<std::int64_t>(whole_chunks * bins_for(keys) + most_bins + 1);
+      level_.bins = arena.take<Segment>(most_bins);
+      distinct_ = arena.take<DistinctKeys<Code, Tuning>>(1);
+      sample_ = arena.take<Code>(DistinctKeys<Code, Tuning>::sample);
+    });
+  }
+
+  void run(Whole /*lists*/) {
+    std::int64_t const size = totals_.keys.value();
+    if constexpr (!Buffers::stable) {
+      DistinctKeysPass<Bits, Tuning> const pass{level_.buffers.home.keys, size, level_.chunk_size, distinct_, sample_};
+      if (size >= Tuning::min_hashed_keys && sort_few_distinct(call_, level_.buffers.codec, pass)) return;
+    }
+    sort({nullptr, 1, {0, 0, size, false}});
+  }
+
+  template <class Lists>
+  void run(Lists const& lists) {
+    if (totals_.long_lists < lists.size()) rank_short_lists(call_, MoveToRank<Buffers>{level_.buffers}, lists);
+    if (totals_.long_lists == 0) return;
+    scan_indices<SegmentTotals>("unfray::sort::long_lists", call_.exec, lists.size(),
+                                CollectLongLists<Lists, Tuning>{lists, long_lists_});
+    sort({long_lists_, totals_.long_lists});
+  }
+
+ private:
+  using Tuning = typename Call::Tuning;
+  using Bits = typename Buffers::Bits;
+  using Code = typename Buffers::Code;
+  using Counts = Kokkos::View<std::int64_t*, typename Call::Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+  static constexpr std::int64_t max_team_keys = std::int64_t{Tuning::tile} * Tuning::team_tiles;
+  static constexpr std::int64_t max_chunk = 1 << 30;
+  /// Keeps a key and its value out of one cache set where the number of keys is a power of two.
+  static constexpr int skew_bytes = 21 * 1024 + 320;
+
+  void sort(Segments segments) {
+    auto const& exec = call_.exec;
+    level_.depth = 0;
+    for (std::int64_t keys = totals_.keys.value(); keys > 0; ++level_.depth) {
+      SegmentTotals const large = scan_indices<SegmentTotals>(
+          "unfray::sort::large_segments", exec, level_.segments != nullptr ? segments.count : 0,
+          CollectLargeSegments{segments, team_limit_, level_.chunk_size, level_.segments});
+      if (large.segments < segments.count) {
+        std::int64_t const teams = std::max(keys / Tuning::keys_per_team, Tuning::chunks(concurrency_of(exec)));
+        std::int64_t const per_tile = divide_up(segments.count, teams);
+        launch("unfray::sort::finish", divide_up(segments.count, per_tile),
+               FinishSegments<Buffers, Tuning>{level_.buffers, segments, team_limit_, per_tile});
+      }
+      if (large.segments == 0) return;
+
+      level_.segment_count = large.segments;
+      level_.bin_count = bins_for(large.keys / large.segments);
+      launch("unfray::sort::summarise", large.chunks, SummariseChunks<Buffers, Tuning>{level_});
+      launch("unfray::sort::plan", large.segments, PlanSegments<Buffers, Tuning>{level_});
+      launch("unfray::sort::count", large.chunks, CountChunks<Buffers, Tuning>{level_});
+      std::int64_t const entries = large.chunks * level_.bin_count + 1;
+      keys = scan_indices<std::int64_t>("unfray::sort::scan", exec, entries,
+                                        ScanTileCounts<Counts>{Counts(level_.counts, entries)});
+      for_each_tile<Tuning::scatter_team_size>("unfray::sort::scatter", exec, large.chunks,
+                                               MoveChunks<Buffers, Tuning>{level_});
+      segments = {level_.bins, large.segments * level_.bin_count};
+    }
+  }
+
+  static int bins_for(std::int64_t keys) {
+    auto const bins = std::clamp<std::int64_t>(divide_up(keys, Tuning::bin_size), Tuning::min_bins, Tuning::max_bins);
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(bins)));
+  }
+
+  template <class Functor>
+  void launch(char const* label, std::int64_t tiles, Functor const& functor) const {
+    for_each_tile<Tuning::team_size>(label, call_.exec, tiles, functor);
+  }
+
+  Call const& call_;
+  ListTotals const& totals_;
+  Level<Buffers> level_;
+  Segment* long_lists_ = nullptr;
+  DistinctKeys<Code, Tuning>* distinct_ = nullptr;
+  Code* sample_ = nullptr;
+  std::int64_t team_limit_ = Tuning::tile;
+};
+
+}  // namespace unfray::detail::sorting
