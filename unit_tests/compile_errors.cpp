@@ -27,6 +27,8 @@ void wrong_calls(Exec const& exec, Floats floats, Ints ints, Kokkos::View<int*, 
   unfray::argmin(exec, pairs, floats, any);                                    // error: TupleFunction
   unfray::transform(exec, unfray::combinations(exec, lists, 2), floats, add);  // error: FixedTuplesFor
   unfray::sum_into(exec, constants, pairs, floats, add);                       // error: ValuesOutputFor
+  unfray::where(ints);                                                         // error: FunctionObject
+  unfray::count_if(exec, unfray::combinations<1>(exec, lists), ints, ints);    // error: FunctionObject
 
   unfray::Index const i(2);
   unfray::contract(exec, floats, unfray::delta(i));    // error: ContractOperand

@@ -1,4 +1,7 @@
 // Answers questions 5 to 8 of the ADL benchmarks for hzz.txt and ttbar.txt in the folder that it is given.
+// The events are public samples of simulated CMS collisions, which this project does not hold. hzz.txt comes from
+// uproot-HZZ.root in scikit-hep-testdata (BSD-3-Clause, © 2018-2022 The Scikit-HEP Administrators), and ttbar.txt from
+// nano_tt_v12.root in coffea's test samples (BSD-3-Clause, © 2018 Fermilab), written as the text that events.hpp reads.
 #include <Kokkos_Core.hpp>
 #include <cmath>
 #include <cstdio>
@@ -33,7 +36,7 @@ bool analyse(std::string const& path) {
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
   if (argc < 2) {
-    std::puts("usage: example_adl EVENTS_FOLDER");
+    std::puts("usage: example_adl EVENTS_FOLDER\nThe top of adl.cpp says where its events come from.");
     return 77;
   }
   try {

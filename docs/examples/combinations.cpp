@@ -1,5 +1,6 @@
 // The sets of tuples and their consumers, on three small lists.
 #include <Kokkos_Core.hpp>
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <unfray/combinations.hpp>
@@ -19,14 +20,14 @@ bool closest_pairs(Exec const& exec) {
   auto pairs = unfray::combinations<2>(exec, lists);  // 4 tuples, none of them stored
   auto gap = KOKKOS_LAMBDA(float a, float b) { return b - a; };
   auto gaps = unfray::transform(exec, pairs, x, gap);  // [4, 5, 1, 7]
-  auto best = unfray::argmin(exec, pairs, x, gap);     // values [1, 0, 7], found [true, false, true]
+  auto best = unfray::argmin(exec, pairs, x, gap);     // values [1, inf, 7], found [true, false, true]
 
   auto wide = KOKKOS_LAMBDA(float a, float b) { return b - a > 4; };
   auto wide_sums = unfray::sum(exec, pairs, x, gap, unfray::where(wide));  // [5, 0, 7]
   float unused = 0;
   auto products = unfray::reduce(exec, pairs, x, gap, Kokkos::Prod<float>(unused));  // [20, 1, 7]
 
-  return download(gaps) == Floats{4, 5, 1, 7} && download(best.values) == Floats{1, 0, 7} &&
+  return download(gaps) == Floats{4, 5, 1, 7} && download(best.values) == Floats{1, INFINITY, 7} &&
          download(wide_sums) == Floats{5, 0, 7} && download(products) == Floats{20, 1, 7};
 }
 

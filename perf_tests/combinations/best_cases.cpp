@@ -27,7 +27,7 @@ struct PlainBest {
     void operator()(std::int64_t answer, Winner<N> const& winner, std::int64_t start, std::int64_t last_start) const {
       bool const has_winner = winner.indices[0] >= 0;
       found[answer] = has_winner;
-      values[answer] = has_winner ? winner.score : 0;
+      values[answer] = winner.score;
       for (int slot = 0; slot < N; ++slot) {
         indices[N * answer + slot] = has_winner ? winner.indices[slot] : -1;
         positions[N * answer + slot] = has_winner ? (slot < N - 1 ? start : last_start) + winner.indices[slot] : -1;

@@ -56,6 +56,66 @@ bool holds(Table const& table, Expected const& expected) {
 
 using Table = Kokkos::View<std::int64_t**, Memory>;
 
+/// The combinations of a list that begin with the earlier slots of `tuple`, and have this one from `first` to `last`.
+template <int N, int Slot = 0>
+[[gnu::always_inline]] inline void plain_rows(int length, int first, int last, int (&tuple)[N], std::int64_t*& to) {
+  for (tuple[Slot] = first; tuple[Slot] < last; ++tuple[Slot]) {
+    if constexpr (Slot + 1 < N) {
+      plain_rows<N, Slot + 1>(length, tuple[Slot] + 1, length, tuple, to);
+    } else {
+      for (int const index : tuple) *to++ = index;
+    }
+  }
+}
+
+template <int N>
+std::int64_t choose(std::int64_t length) {
+  std::int64_t count = 1;
+  for (int step = 0; step < N; ++step) count = count * (length - step) / (step + 1);
+  return count;
+}
+
+/// Nested loops that write the combinations of each list. Unless `reused`, they count and allocate first, as a one-shot
+/// call must. A single list is shared among threads by its first index.
+template <int N>
+Peer plain_indices(Array<std::int64_t> const& list_offsets, bool reused) {
+  auto const offsets = to_host(list_offsets);
+  bool const single = offsets.size() == 2;
+  std::int64_t const parts = single ? offsets(1) : static_cast<std::int64_t>(offsets.size()) - 1;
+  auto const first_rows = std::make_shared<HostArray<std::int64_t>>();
+  auto const rows = std::make_shared<HostArray<std::int64_t>>();
+  auto const run = [=] {
+    std::int64_t const* const bounds = offsets.data();
+    if (!reused || first_rows->size() == 0) {
+      *first_rows = make_host_array<std::int64_t>(parts + 1);
+      std::int64_t* const firsts = first_rows->data();
+      firsts[0] = 0;
+      parallel_loop(parts, [=](std::int64_t part) {
+        firsts[part + 1] = single ? choose<N - 1>(parts - 1 - part) : choose<N>(bounds[part + 1] - bounds[part]);
+      });
+      std::partial_sum(firsts, firsts + parts + 1, firsts);
+      *rows = make_host_array<std::int64_t>(N * firsts[parts]);
+    }
+    parallel_loop(parts, [=, firsts = first_rows->data(), out = rows->data()](std::int64_t part) {
+      auto const length = static_cast<int>(single ? parts : bounds[part + 1] - bounds[part]);
+      int const first = single ? static_cast<int>(part) : 0;
+      int tuple[N];
+      std::int64_t* to = out + N * firsts[part];
+      plain_rows<N>(length, first, single ? first + 1 : length, tuple, to);
+    });
+  };
+  auto const prepare = [=] {
+    if (!reused) *rows = {};
+  };
+  return {"loop", run, 0, prepare};
+}
+
+Case with_plain_loop(Case job, Array<std::int64_t> const& offsets, int n, bool reused) {
+  auto* const make = n == 2 ? plain_indices<2> : n == 3 ? plain_indices<3> : plain_indices<4>;
+  job.peers = {make(offsets, reused)};
+  return job;
+}
+
 Case filling_case(std::int64_t rows, int n, std::int64_t word_bytes) {
   Case job;
   job.items = rows;
@@ -75,14 +135,13 @@ Case one_shot_case(Settings const& settings, Shape shape, int n) {
   job.python_job = "argcombinations";
   job.python_argument = std::to_string(n);
   job.share("offsets", offsets);
-  return job;
+  return with_plain_loop(job, offsets, n, false);
 }
 
 template <class Out = Table, class Plan>
 Case into_case(Plan const& plan, Expected const& expected) {
   auto const out = unfray::detail::allocate<Out>("unfray-perf", "perf::table", Exec{}, plan.size(), plan.n());
   Case job = filling_case(plan.size(), plan.n(), sizeof(typename Out::value_type));
-  job.limit_target = on_host ? 0.8 : 0.7;
   job.run = [=] { expected.as_positions ? unfray::positions(Exec{}, plan, out) : unfray::indices(Exec{}, plan, out); };
   job.is_right = [=] { return holds(out, expected); };
   return job;
@@ -136,7 +195,9 @@ Registration const index_cases([] {
               [=](Settings const& settings, Shape shape) { return one_shot_case(settings, shape, n); });
     add_index_cases("indices_into_" + std::to_string(n), n, all_shapes, n == 3 ? all_shapes : usual,
                     [=](Offsets offsets, Lists lists) {
-                      return into_case(unfray::combinations(Exec{}, lists, n), {offsets, Kind::combinations, n});
+                      Case const job =
+                          into_case(unfray::combinations(Exec{}, lists, n), {offsets, Kind::combinations, n});
+                      return with_plain_loop(job, offsets, n, true);
                     });
   }
   add_index_cases("indices_into_5", 4, usual, {}, [](Offsets offsets, Lists lists) {

@@ -97,7 +97,6 @@ void add_cases(std::string const& job, std::vector<Shape> const& shapes, std::ve
       result.calls = 100;
       result.items *= result.calls;
       result.bytes *= result.calls;
-      result.limit_target = 0;
       result.python_job.clear();
       result.run = repeated(result.run, result.calls);
       for (Peer& peer : result.peers) peer = {peer.name, repeated(peer.run, result.calls)};
@@ -106,6 +105,8 @@ void add_cases(std::string const& job, std::vector<Shape> const& shapes, std::ve
   }
 }
 
-bool is_close(double a, double b) { return a == b || std::abs(a - b) <= 1e-4 * (1 + std::abs(b)); }
+bool is_close(double a, double b) {
+  return a == b || (std::isfinite(b) && std::abs(a - b) <= 1e-4 * (1 + std::abs(b)));
+}
 
 }  // namespace perf::combinations

@@ -2,9 +2,12 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <atomic>
 #include <combinations/inputs.hpp>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 // What a user would write by hand: nested loops over raw pointers, with the lists shared among the host's threads.
@@ -55,7 +58,8 @@ inline Stretch whole_list(std::int64_t const* offsets, Momentum const* momenta, 
 }
 
 /// write(stretch, loop(stretch)) for each list. A single list is shared among threads by its first index, and then
-/// join(earlier, later) gathers the parts.
+/// join(earlier, later) gathers the parts. A search, whose join is logical, ends for all threads once one has
+/// succeeded.
 template <class Loop, class Join, class Write>
 void loop_over_lists(Events const& events, Loop const& loop, Join const& join, Write const& write) {
   std::int64_t const* const offsets = events.host_offsets.data();
@@ -67,10 +71,19 @@ void loop_over_lists(Events const& events, Loop const& loop, Join const& join, W
     });
   }
   Stretch const whole = whole_list(offsets, momenta, 0);
+  auto const part_at = [=](std::int64_t first) {
+    return loop({0, whole.start, whole.p, whole.length, static_cast<int>(first), static_cast<int>(first) + 1});
+  };
+  constexpr bool sought = std::is_same_v<Join, std::logical_or<>>;
+  if constexpr (sought || std::is_same_v<Join, std::logical_and<>>) {
+    std::atomic<bool> is_found = false;
+    parallel_loop(whole.length, [&](std::int64_t first) {
+      if (!is_found.load(std::memory_order_relaxed) && part_at(first) == sought) is_found = true;
+    });
+    return write(whole, is_found == sought);
+  }
   auto const parts = std::make_unique<decltype(loop(whole))[]>(whole.length);
-  parallel_loop(whole.length, [=, to = parts.get()](std::int64_t first) {
-    to[first] = loop({0, whole.start, whole.p, whole.length, static_cast<int>(first), static_cast<int>(first) + 1});
-  });
+  parallel_loop(whole.length, [=, to = parts.get()](std::int64_t first) { to[first] = part_at(first); });
   for (int part = 1; part < whole.length; ++part) parts[0] = join(parts[0], parts[part]);
   write(whole, parts[0]);
 }

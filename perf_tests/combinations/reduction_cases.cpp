@@ -46,11 +46,7 @@ void add_reduction(std::string const& name, Make const& make, Fill const& fill, 
       if (reused) return fill(*answers, pairs, events.momenta);
       *answers = make(pairs, events.momenta);
     };
-    job.is_right = [=] {
-      // The loops mark a list with no extreme by an infinity.
-      return all_match(values_of(*answers), *plain,
-                       [](double a, double b) { return is_close(a, std::isinf(b) ? 0 : b); });
-    };
+    job.is_right = [=] { return all_match(values_of(*answers), *plain, is_close); };
     job.peers = {{"loop", run_loop, 1}};
     return job;
   };

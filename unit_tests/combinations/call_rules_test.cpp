@@ -13,7 +13,7 @@ using Calls = std::map<std::string, support::CallOnInstance>;
 
 /// One list has tuples enough for several tiles.
 struct CallInputs {
-  HostLists host = back_to_back({3, support::is_simulated ? 40 : 300, 0, 5});
+  HostLists host = back_to_back({3, 300, 0, 5});
   Lists lists = host.adjacent();
   LooseLists loose = host.loose();
   Array<float> elements = upload(std::vector<float>(host.reach(), 1));
@@ -120,9 +120,7 @@ TEST(CallRules, ThreadsMayShareAPlanAndGetTheSameRoundedSums) {
   support::run_on_two_threads([&](Exec const& exec) {
     auto const totals = download(unfray::transform(exec, in.pairs, elements, Total{}));
     auto const own_sums = download(unfray::sum(exec, in.pairs, precise, Total{}));
-    // The threads of an emulated team stand for a GPU's, whose number is fixed.
-    bool const same_sums = own_sums == sums || (support::is_simulated && std::abs(own_sums[1] - sums[1]) < 1e-9);
-    right += totals == expected && same_sums ? 1 : 0;
+    right += totals == expected && own_sums == sums ? 1 : 0;
     ++runs;
   });
   EXPECT_GT(runs, 0);

@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <cmath>
 #include <combinations/plain_answers.hpp>
 #include <functional>
 #include <limits>
@@ -67,9 +66,8 @@ TEST(Consumers, CountsSumsAndSearchesMatchPlainLoops) {
 
 TEST(Consumers, TheFirstOfEqualScoresWinsAndNaNNever) {
   RandomPairs input(8);
-  constexpr float infinity = std::numeric_limits<float>::infinity();
   for (float& value : input.values)
-    value = value == 7 || value == 8 ? std::nanf("") : value == 9 ? infinity : value == 10 ? -infinity : value;
+    value = value == 7 || value == 8 ? not_a_number() : value == 9 ? infinity() : value == 10 ? -infinity() : value;
   input.check([](auto const& pairs, Array<float> const& elements, Tuples const& tuples, std::vector<float> totals) {
     PlainBest const least = best_of_lists(tuples, totals);
     expect_best(unfray::argmin(Exec{}, pairs, elements, Total{}), least);
@@ -78,7 +76,7 @@ TEST(Consumers, TheFirstOfEqualScoresWinsAndNaNNever) {
     PlainBest const greatest = best_of_lists(tuples, totals, -1);
     auto const maxima = unfray::max(Exec{}, pairs, elements, Total{});
     EXPECT_TRUE(download(maxima.found) == greatest.found && download(maxima.values) == greatest.values);
-    for (float& total : totals) total = total < 30 ? total : std::nanf("");
+    for (float& total : totals) total = !unfray::detail::is_nan(total) && total < 30 ? total : not_a_number();
     expect_best(unfray::argmax(Exec{}, pairs, elements, Total{}, unfray::where(TotalBelow{30})),
                 best_of_lists(tuples, totals, -1));
   });

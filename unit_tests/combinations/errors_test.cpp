@@ -61,6 +61,11 @@ TEST(Errors, CountsThatDoNotFitAreRefused) {
   EXPECT_TRUE(overflows([] { unfray::cartesian(Exec{}, lists_of({0, INT64_MAX / 2 + 1}), lists_of({0, 2})); }));
 }
 
+TEST(Errors, ListsWhoseTotalLengthDoesNotFitAreRefused) {
+  LooseLists const huge(upload<std::int64_t>({0, 0}), upload<std::int64_t>({INT64_MAX, INT64_MAX}));
+  EXPECT_TRUE(fails_with([&] { unfray::cartesian(Exec{}, huge, lists_of({0, 0, 0})); }, {"total length"}));
+}
+
 TEST(Errors, ResultsLargerThanMemoryAreRefusedAtOnce) {
   auto const pairs = unfray::combinations<2>(Exec{}, lists_of({0, 100'000'000}));
   EXPECT_TRUE(fails_with([&] { unfray::indices(Exec{}, pairs); }, {"unfray::indices", "memory"}));
@@ -131,7 +136,8 @@ TEST(Errors, OutputsMustNotOverwriteTheirInputs) {
   auto const offsets = upload<std::int64_t>({0, 3, 3});
   auto const elements = upload<float>({1, 2, 3});
   auto const pairs = unfray::combinations<2>(Exec{}, unfray::Lists(offsets));
-  for (Array<std::int64_t> const& out : {offsets, pairs.offsets()}) {
+  Array<std::int64_t> const planned(const_cast<std::int64_t*>(pairs.offsets().data()), 3);
+  for (Array<std::int64_t> const& out : {offsets, planned}) {
     EXPECT_TRUE(
         fails_with([&] { unfray::count_if_into(Exec{}, out, pairs, elements, TotalBelow{9}); }, {"share memory"}));
   }

@@ -56,7 +56,7 @@ TEST(Indices, CartesianTakesEachSlotFromItsOwnLists) {
 
 TEST(Counts, OfManyShortListsHoldAroundLongerOnes) {
   std::mt19937 random(18);
-  Integers lengths(support::is_simulated ? 3000 : 150'000);
+  Integers lengths(150'000);
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % 5);
   std::ranges::copy(Integers{255, 256}, lengths.begin() + 191);
   HostLists const a = back_to_back(lengths, 7);
@@ -74,7 +74,15 @@ TEST(Counts, OfManyShortListsHoldAroundLongerOnes) {
   EXPECT_EQ(unfray::per_element(pairs).size(), a.reach() - 7);
 }
 
-TEST(Indices, RunsLongerThanATableAreWhole) {
+TEST(Indices, OfManyShortProductsHoldWhetherOrNotTheirLengthsAreAlike) {
+  std::mt19937 random(23);
+  HostLists const a = back_to_back(mixed_lengths(random, 9));
+  HostLists const b = back_to_back(mixed_lengths(random, 9), 4);
+  expect_tuples_and_slices(unfray::cartesian(Exec{}, a.loose(), unfray::regular_lists(a.size(), 3), b.adjacent()),
+                           tuples_of(Kind::cartesian, {a, back_to_back(Integers(a.size(), 3)), b}), random);
+}
+
+TEST(Indices, LongRunsAreWhole) {
   HostLists const host = back_to_back({2, 2, 0});
   HostLists const tall = back_to_back({4100, 2049, 7});
   expect_tuples(unfray::cartesian(Exec{}, host.loose(), tall.adjacent()), tuples_of(Kind::cartesian, {host, tall}));

@@ -49,7 +49,10 @@ void consume_tuples(Exec const& exec, unfray::OffsetLists<> const& lists, Kokkos
   unfray::for_each(exec, pairs, jets, store);
   unfray::select(exec, pairs, jets, opposed);
   unfray::select(exec, unfray::cartesian(exec, lists, lists), unfray::per_slot(jets, mirrored), opposed);
-  unfray::count_if(exec, pairs, jets, opposed);
+  unfray::count_if_into(exec, Kokkos::View<int*>(), pairs, jets, opposed);
+  unfray::sum(
+      exec, pairs, Kokkos::View<Kokkos::complex<double>*>(),
+      KOKKOS_LAMBDA(Kokkos::complex<double> a, Kokkos::complex<double> b) { return a * b; });
   unfray::any_of(exec, pairs, jets, opposed);
   unfray::sum(exec, unfray::combinations_with_replacement<2>(exec, lists), jets, Mass{});
   unfray::reduce(exec, pairs, jets, Mass{}, Kokkos::Prod<float>(unused));

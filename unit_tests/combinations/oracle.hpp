@@ -61,13 +61,12 @@ inline HostLists scattered(Integers const& lengths, std::mt19937& random) {
 
 /// Lengths that reach each path of a walk: short lists in several tiles, lonely ones, and one that tiles must share.
 inline Integers mixed_lengths(std::mt19937& random, int longest) {
-  bool const small_tiles = support::is_simulated;
-  Integers lengths(small_tiles ? 150 : 2500);
+  Integers lengths(2500);
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % 7);
-  for (int medium = 0; medium < (small_tiles ? 2 : 12); ++medium) {
+  for (int medium = 0; medium < 12; ++medium) {
     lengths[random() % 100] = std::min(longest, 24) + static_cast<std::int64_t>(random() % 3);
   }
-  lengths[random() % lengths.size()] = small_tiles ? longest / 2 : longest;
+  lengths[random() % lengths.size()] = longest;
   return lengths;
 }
 

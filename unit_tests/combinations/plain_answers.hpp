@@ -1,11 +1,20 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <cmath>
+#include <bit>
 #include <combinations/oracle.hpp>
 
 // What consumers should give, from plain tuples.
 namespace oracle {
+
+/// From bits that the compiler cannot see, since -ffast-math lets it assume that neither exists.
+inline float float_with(std::uint32_t bits) {
+  std::uint32_t const volatile hidden = bits;
+  return std::bit_cast<float>(std::uint32_t{hidden});
+}
+
+inline float infinity() { return float_with(0x7f800000); }
+inline float not_a_number() { return float_with(0x7fc00000); }
 
 /// Few distinct values, so that scores tie, and exact sums.
 inline std::vector<float> small_values(std::int64_t count, std::mt19937& random) {
@@ -33,11 +42,12 @@ struct PlainBest {
 /// `groups` gives each tuple's answer. `sign` is 1 for the least score and -1 for the greatest.
 inline PlainBest plain_best(Tuples const& tuples, Integers const& groups, std::size_t count,
                             std::vector<float> const& scores, float sign) {
-  PlainBest best{std::vector<char>(count), std::vector<float>(count), Integers(count * tuples.n, -1),
-                 Integers(count * tuples.n, -1)};
+  PlainBest best{std::vector<char>(count), std::vector<float>(count, sign > 0 ? infinity() : -infinity()),
+                 Integers(count * tuples.n, -1), Integers(count * tuples.n, -1)};
   for (std::int64_t tuple = 0; tuple < tuples.size(); ++tuple) {
     std::int64_t const group = groups[tuple];
-    if (std::isnan(scores[tuple]) || (best.found[group] != 0 && sign * scores[tuple] >= sign * best.values[group]))
+    if (unfray::detail::is_nan(scores[tuple]) ||
+        (best.found[group] != 0 && sign * scores[tuple] >= sign * best.values[group]))
       continue;
     best.found[group] = 1;
     best.values[group] = scores[tuple];

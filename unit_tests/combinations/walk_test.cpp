@@ -102,7 +102,7 @@ TEST(PerElement, GroupsTheTuplesOfEachSetByTheirFirstElement) {
   // The second element of list 7 has more tuples than a tile, and more elements to meet than the stage holds.
   lengths[7] = 3;
   HostLists const few = scattered(lengths, random);
-  lengths[7] = support::hardware == unfray::detail::Hardware::cpu ? 40'000 : 5'000;
+  lengths[7] = 40'000;
   HostLists const many = back_to_back(lengths);
   expect_exact_walk<Answers::per_element>(unfray::cartesian(Exec{}, few.loose(), many.adjacent()),
                                           tuples_of(Kind::cartesian, {few, many}), random);
@@ -151,7 +151,8 @@ TEST(ForEach, TellsEachTupleItsPlaceInListsOfAnyLength) {
 
 TEST(ForEach, TakesTheElementsOfAFunctionWhetherOrNotTheyFitTheStage) {
   std::mt19937 random(17);
-  int const held = unfray::detail::CombinationsTuning<support::hardware>::stage_bytes / (2 * sizeof(float));
+  using Pairs = decltype(unfray::cartesian(Exec{}, LooseLists(), Lists()));
+  int const held = unfray::detail::tuples::WalkOf<unfray::detail::tuples::PlanOf<Pairs>, ValueAt, char>::capacity;
   Integers lengths = mixed_lengths(random, 30);
   std::fill_n(lengths.begin() + 5, 6, 1);
   HostLists const few = scattered(lengths, random);
@@ -313,15 +314,14 @@ TEST(Walk, TakesWideTuples) {
 
 TEST(Walk, TakesListsOfOneLength) {
   std::mt19937 random(14);
-  HostLists const host = back_to_back(Integers(support::is_simulated ? 200 : 5000, 6));
+  HostLists const host = back_to_back(Integers(5000, 6));
   Tuples const tuples = tuples_of(Kind::combinations, host, 2);
   auto const values = small_values(host.reach(), random);
   expect_best(unfray::argmin(Exec{}, unfray::combinations<2>(Exec{}, host.adjacent()), upload(values), Total{}),
               best_of_lists(tuples, totals_of(tuples, values)));
 }
 
-TEST(Walk, TakesRunsOfTiles) {
-  if (support::is_simulated) GTEST_SKIP() << "only a lone thread takes runs";
+TEST(Walk, TakesManyListsInChunks) {
   std::mt19937 random(19);
   Integers lengths(150'000);
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % 4);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <unfray/core/count.hpp>
 #include <unfray/core/tuning.hpp>
 
 namespace unfray::detail {
@@ -8,81 +9,79 @@ namespace unfray::detail {
 template <Hardware hardware>
 struct CombinationsTuning {
   static constexpr int team_size = tuned(hardware, 1, 128);
-  static constexpr int resident_teams = tuned(hardware, 0, 4);
   /// The lists, or the neighbouring tuples of one list, that a thread evaluates side by side.
   static constexpr int lanes = tuned(hardware, 64, 1);
-  /// With more bytes of elements and state than this, a thread has one lane.
-  static constexpr int max_lane_bytes = 512;
-  /// Scratch for staged elements.
-  static constexpr int stage_bytes = tuned(hardware, 176 << 10, 32 << 10);
-  /// No longer list is given to a single lane.
-  static constexpr int max_short_length = tuned(hardware, 128, 32);
-  static constexpr int max_scattered_length = 20;
-  /// The same for pairs, where a team gives each head a thread.
-  static constexpr int max_paired_length = tuned(hardware, 0, 128);
-  /// A list is short only if this many threads have room to stage one like it.
-  static constexpr int least_busy_threads = tuned(hardware, 1, 32);
-  /// A thread visits about this many tuples in the time that a team takes to share out a group and join its answer.
-  static constexpr int tuples_per_join = tuned(hardware, 0, 32);
-  /// A lone thread takes lists as they come only up to this length, and only with this many tuples, or heads with an
-  /// answer each, in a list on average.
-  static constexpr int max_ordered_length = 128;
-  static constexpr int min_ordered_tuples = 3;
-  static constexpr int min_ordered_heads = 3;
-  /// The heads of one list that it then evaluates side by side, where each has an answer.
+  /// The same for the heads of a product, where each has an answer.
   static constexpr int head_lanes = 4;
-  /// With many lanes, a tile first reads a sample of its elements, to draw them into the cache.
-  static constexpr int min_warming_step = 4;
-  static constexpr int max_warming_step = 16;
-  static constexpr std::int64_t max_warmed_elements = 32 << 10;
-  static constexpr std::int64_t max_warmed_tuples = 64 << 10;
-  /// A batch asks for this many cache lines of later work as it stages an index, and as it visits a tuple.
-  static constexpr int lines_asked_for_each_index = 16;
-  static constexpr int lines_asked_for_each_tuple = 8;
-  /// Tiles aim for this many elements, which with their answers should stay in a core's cache.
-  static constexpr std::int64_t elements_per_tile = tuned(hardware, 8 << 10, 1 << 20);
-  /// A short list of at least this length goes to a lane only among this many lists of about its length.
-  static constexpr int lonely_length = 24;
-  static constexpr int min_company = 8;
+  /// The tuples of one list that a thread takes in a row, where a team takes them in order.
+  static constexpr int tuples_per_step = tuned(hardware, 1 << 24, 1);
+  // No thread knows how much another takes in a step, so a team is wide in threads or in steps, and never in both.
+  static_assert(team_size == 1 || (lanes == 1 && tuples_per_step == 1));
+  /// A thread has no more lanes than one for a larger state or score, which lie on its stack, or for larger elements.
+  static constexpr int max_lane_bytes = 128;
+  static constexpr int max_lane_element_bytes = 512;
 
-  /// A lone thread counts the tuples of this many lists at once, if all are shorter than that.
-  static constexpr int lists_per_counted_block = 64;
-  static constexpr int max_counted_length = 256;
+  /// A team's scratch, and the most of it for the states of a chunk's lists and for the counters that order them.
+  static constexpr int scratch_bytes = scratch_budget(hardware, team_size);
+  static constexpr int list_bytes = tuned(hardware, 48 << 10, scratch_bytes / 2);
+  static constexpr int counter_bytes = tuned(hardware, 16 << 10, scratch_bytes / 12);
+  static constexpr int max_stage_bytes = 176 << 10;
 
-  /// A tile holds at most this many lists, and fewer if their answers need more than this much scratch.
-  static constexpr int lists_per_tile = tuned(hardware, 2048, 512);
-  static constexpr int list_scratch_bytes = tuned(hardware, 48 << 10, 9 << 10);
-  static constexpr std::int64_t min_tuples_per_tile = tuned(hardware, 1 << 14, 1 << 13);
-  static constexpr std::int64_t max_tuples_per_tile = tuned(hardware, 1 << 22, 1 << 16);
-  /// Tiles grow past that size rather than exceed this number, plus some for each list, so memory stays bounded.
-  static constexpr std::int64_t max_tiles = tuned(hardware, 4096, 4096);
-  static constexpr int tiles_per_team = 4;
-  /// Where there are many tiles, a lone thread takes them in runs.
-  static constexpr int max_tiles_per_run = tuned(hardware, 16, 1);
-  static constexpr int runs_per_team = 8;
-  /// Stands in for the number of teams where the cuts between tiles could change a rounded result.
-  static constexpr int nominal_teams = tuned(hardware, 8, 1024);
-  /// A team finishes the lists that this many tiles left unfinished, and shares out those in more tiles than that.
+  /// The plan's scan takes this many lists in a step.
+  static constexpr int lists_per_scan_step = tuned(hardware, 64, 1);
+
+  /// A list costs as much as this many tuples. The sizes of tiles never depend on the number of threads.
+  static constexpr int list_cost = tuned(hardware, 8, 16);
+  static constexpr std::int64_t wanted_tiles = tuned(hardware, 256, 4096);
+  static constexpr std::int64_t min_tile_cost = tuned(hardware, 1 << 14, 1 << 13);
+  static constexpr std::int64_t max_tile_cost = tuned(hardware, 1 << 22, 1 << 16);
+  /// A tile should hold this many short lists, to fill its lanes, unless that leaves fewer tiles than that.
+  static constexpr int wanted_short_lists = tuned(hardware, 256, 128);
+  static constexpr int min_tiles = tuned(hardware, 8, 1024);
+  /// Each tile that shares a long list stages it again, so it should hold this many tuples for each element.
+  static constexpr int tuples_per_staged_element = tuned(hardware, 128, 8);
+  /// The tiles of a reduction grow rather than exceed this number, plus some for each list, so memory stays bounded.
+  static constexpr std::int64_t max_tiles = 4096;
+
+  /// A chunk holds at most this many lists. It aims for that many elements, which should stay in a core's cache.
+  static constexpr int lists_per_chunk = tuned(hardware, 2048, scratch_bytes < 32 << 10 ? 256 : 512);
+  static constexpr std::int64_t elements_per_chunk = tuned(hardware, 8 << 10, 1 << 20);
+
+  /// No longer list is given to a single lane, nor one of which fewer threads than that could each stage one.
+  static constexpr int max_short_length = tuned(hardware, 128, 32);
+  static constexpr int least_busy_threads = tuned(hardware, 1, 32);
+  /// Nor is a list with this many tuples more than twice those of the list that many places after it in length.
+  static constexpr int lonely_tuples = 256;
+  static constexpr int wanted_company = 7;
+  /// Lists of one length take turns among this many counters, so that they do not wait for each other.
+  static constexpr int counters_per_length = tuned(hardware, 4, 1);
+  /// A batch prefetches this many cache lines as it stages an index, and as it visits a tuple.
+  static constexpr int lines_per_index = 16;
+  static constexpr int lines_per_tuple = 8;
+  /// An elements function may be costly, so at most one element in this many is read just to fill the cache.
+  static constexpr int min_read_ahead_step = 4;
+  static constexpr int max_read_ahead_step = 16;
+
+  /// Along a shorter list than this, runs are too short for vector code, and plain loops are twice as fast.
+  static constexpr int min_vector_length = 12;
+  static constexpr int min_unstaged_vector_length = 64;
+  /// The elements of Views are staged only where they are in more tuples each than this.
+  static constexpr int min_uses_of_staged_view = 8;
+  /// With more tuples of a group than this, a thread gives each of its lanes a state.
+  static constexpr std::int64_t max_tuples_in_one_state = tuned<std::int64_t>(hardware, 96, int64_max);
+  /// A thread visits about this many tuples in the time that a team takes to share out a group and join its answer.
+  static constexpr int tuples_per_join = 32;
+  /// A team finishes the groups that this many tiles left unfinished.
   static constexpr int joined_tiles_per_team = tuned(hardware, 128, 1);
-  static constexpr int max_tiles_joined_alone = 4;
-  /// The scratch of a walk in rounds, for its stage and its rows.
-  static constexpr int round_bytes = CoreTuning<hardware>::max_scratch_bytes - 256;
-  static constexpr int scratch_banks = 32;
 
-  /// Writing indices: the scratch in which they gather, and the size of a tile.
-  static constexpr int index_buffer_bytes = tuned(hardware, 16 << 10, 24 << 10);
-  static constexpr std::int64_t min_index_rows = tuned(hardware, 1 << 15, 1 << 12);
-  static constexpr int index_tiles_per_team = tuned(hardware, 16, 16);
-  static constexpr int index_lists_per_tile = tuned(hardware, 1 << 15, 1 << 12);
-  /// Where indices are stepped, a run-time n up to this goes to the code of a compile-time one.
-  static constexpr int max_compiled_n = 4;
-  /// Up to this n, indices are copied from tables of this many rows.
-  static constexpr int max_table_n = tuned(hardware, 6, 0);
-  static constexpr int index_table_rows = 2048;
-  static constexpr int max_tabled_length = 20;
-  /// An output of this size bypasses the cache, by way of a buffer of that one.
+  /// A run-time n up to this has its indices written by the code of a compile-time one.
+  static constexpr int max_compiled_n = tuned(hardware, 6, 4);
+  /// Among this many lists, the indices of short ones are copied from a table of at most that many.
+  static constexpr int min_lists_for_table = 64;
+  static constexpr int max_table_indices = 32 << 10;
+  static constexpr int max_tabled_length = 64;
+  /// Indices of this size bypass the cache.
   static constexpr std::int64_t min_streaming_bytes = 48 << 20;
-  static constexpr int stream_buffer_bytes = 2 << 10;
 };
 
 }  // namespace unfray::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+#include <unfray/combinations/detail/arguments.hpp>
+
+// A reduction keeps a State for each "group" of tuples: those of a list, or under per_element those with one head.
+// Its Rule has the members of RuleDefaults, and these:
+//
+//   State, identity()               the state of a group with no tuples
+//   absorb(state, value, ticket)    takes in what the user's function gave for one tuple
+//   join(state, later)              takes in the state of other tuples
+//   finish(group, state, tickets)   writes a group's answer; tickets.location(ticket) finds a tuple again
+namespace unfray::detail::tuples {
+
+struct RuleDefaults {
+  /// Whether the order of absorb and join is free. If not, they follow the order of the tuples.
+  static constexpr bool commutes = false;
+  /// Whether it has is_settled(state), which is 1 if no later tuple can change the answer, and otherwise 0.
+  static constexpr bool settles = false;
+  /// Whether scalar code would mispredict in absorb. Then absorb takes one more argument: whether the tuple counts.
+  static constexpr bool branches = false;
+
+  /// May add to a PrefetchQueue what finish will write for these groups.
+  KOKKOS_FUNCTION static void prefetch_answers(auto& /*queue*/, Range /*groups*/) {}
+};
+
+/// Which lanes of a block pass a predicate, which runs as vector code.
+template <int MaxLanes>
+class PassingLanes {
+ public:
+  template <class Predicate, class Block>
+  UNFRAY_LANE_FUNCTION PassingLanes(Predicate const& predicate, Block const& block) : size_(block.size()) {
+    for_each_lane<MaxLanes>(size_, [&](Lane lane) { passes_[lane] = evaluate(predicate, block, lane) ? 1 : 0; });
+  }
+
+  UNFRAY_LANE_FUNCTION bool operator[](Lane lane) const { return passes_[lane] != 0; }
+
+  UNFRAY_LANE_FUNCTION int count() const {
+    unsigned total = 0;
+    for_each_lane<MaxLanes>(size_, [&](Lane lane) { total += passes_[lane]; });
+    return static_cast<int>(total);
+  }
+
+  /// body(lane) for those that pass, in order, with no branch to mispredict for each lane.
+  template <class Body>
+  UNFRAY_LANE_FUNCTION void for_each(Body const& body) const {
+    static_assert(MaxLanes <= 64);
+    std::uint64_t bits = 0;
+    for_each_lane<MaxLanes>(size_, [&](Lane lane) { bits |= std::uint64_t{passes_[lane]} << lane; });
+    for (; bits != 0; bits &= bits - 1) body(Kokkos::Experimental::countr_zero_builtin(bits) % unsigned{MaxLanes});
+  }
+
+ private:
+  int size_;
+  unsigned passes_[MaxLanes];
+};
+
+/// Takes blocks into states, by a Rule.
+template <class Rule, class F, class Filter, int MaxValueBytes>
+struct Fold {
+  using State = typename Rule::State;
+  static constexpr bool commutes = Rule::commutes;
+
+  Rule rule;
+  F f;
+  Filter filter;
+
+  /// Each lane's tuple goes into that lane's state.
+  template <class Block, class States>
+  UNFRAY_LANE_FUNCTION void absorb_by_lane(Block const& block, States& states) const {
+    using Value = decltype(evaluate(f, block, 0));
+    constexpr int lanes = Block::max_size;
+    auto const absorb = [&](Lane lane, Value const& value, auto... counts) {
+      State state = states.get(lane);
+      rule.absorb(state, value, block.ticket(lane), counts...);
+      states.set(lane, state);
+    };
+    if constexpr (!has_filter && Rule::branches && sizeof(Value) <= MaxValueBytes) {
+      auto const values = evaluate_all(block);
+      for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, values.get(lane)); });
+    } else if constexpr (!has_filter) {
+      for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, evaluate(f, block, lane)); });
+    } else if constexpr (Rule::branches && std::is_arithmetic_v<Value>) {
+      PassingLanes<lanes> const passing(filter.predicate, block);
+      Value values[lanes] = {};
+      passing.for_each([&](Lane lane) { values[lane] = evaluate(f, block, lane); });
+      for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, values[lane], passing[lane]); });
+    } else {
+      PassingLanes<lanes> const passing(filter.predicate, block);
+      passing.for_each([&](Lane lane) { absorb(lane, evaluate(f, block, lane)); });
+    }
+  }
+
+  /// All the lanes' tuples go into one state, in order.
+  template <class Block>
+  UNFRAY_LANE_FUNCTION void absorb_in_order(Block const& block, State& state) const {
+    auto const absorb = [&](Lane lane) { rule.absorb(state, evaluate(f, block, lane), block.ticket(lane)); };
+    if constexpr (has_filter) {
+      PassingLanes<Block::max_size> const passing(filter.predicate, block);
+      passing.for_each(absorb);
+    } else if constexpr (sizeof(decltype(evaluate(f, block, 0))) <= MaxValueBytes) {
+      auto const values = evaluate_all(block);
+      for (Lane lane = 0; lane < block.size(); ++lane) rule.absorb(state, values.get(lane), block.ticket(lane));
+    } else {
+      for_each_lane_in_turn(0, block.size(), absorb);
+    }
+  }
+
+  UNFRAY_LANE_FUNCTION int is_settled([[maybe_unused]] State const& state) const {
+    if constexpr (Rule::settles) {
+      return rule.is_settled(state);
+    } else {
+      return 0;
+    }
+  }
+
+  template <class States>
+  UNFRAY_LANE_FUNCTION int count_settled(States const& states, int lanes) const {
+    int count = 0;
+    for (Lane lane = 0; Rule::settles && lane < lanes; ++lane) count += is_settled(states.get(lane));
+    return count;
+  }
+
+ private:
+  static constexpr bool has_filter = !std::is_same_v<Filter, Everywhere>;
+
+  /// In a loop of its own the function can become vector code where absorb cannot, and the other way round.
+  template <class Block>
+  UNFRAY_LANE_FUNCTION auto evaluate_all(Block const& block) const {
+    LaneArray<decltype(evaluate(f, block, 0)), Block::max_size> values;
+    for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { values.set(lane, evaluate(f, block, lane)); });
+    return values;
+  }
+};
+
+}  // namespace unfray::detail::tuples

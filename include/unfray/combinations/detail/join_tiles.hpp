@@ -1,0 +1,84 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/combinations/detail/walk.hpp>
+
+// Joining the parts of a group that threads or tiles share. The order is fixed, so that a rounded result repeats.
+namespace unfray::detail::tuples {
+
+/// What a tile knows of a group that it shares with other tiles.
+template <class State>
+struct PartialAnswer {
+  std::int64_t group;  // -1 if there is none
+  std::int64_t list;
+  State state;
+};
+
+/// The group that began in an earlier tile, and the one that begins here and goes on.
+template <class State>
+struct SharedGroups {
+  PartialAnswer<State> continued;
+  PartialAnswer<State> unfinished;
+};
+
+/// A thread's part of `items`, of which a team takes one stretch each. An odd size spreads them over the banks of
+/// scratch.
+template <class Team>
+UNFRAY_LANE_FUNCTION Range own_stretch(Team const& team, Range items) {
+  std::int64_t const size = divide_up(items.size(), team.size()) | 1;
+  return {items.first + size * team.rank(), Kokkos::min(items.first + size * (team.rank() + 1), items.last)};
+}
+
+/// Joins the threads' states into that of the first thread. `exchange` is scratch for one state a thread.
+template <class Team, class Rule, class State>
+UNFRAY_LANE_FUNCTION void join_threads(Team const& team, Rule const& rule, State& state, State* exchange) {
+  for (int step = 1; step < team.size(); step *= 2) {
+    int const place = team.rank() & (2 * step - 1);
+    if (place == step) new (exchange + team.rank()) State(state);
+    team.barrier();
+    if (place == 0) rule.join(state, exchange[team.rank() + step]);
+  }
+  team.barrier();
+}
+
+/// Finishes each group that a tile left unfinished.
+template <class AnyWalk, class Rule>
+struct JoinTiles {
+  using State = typename Rule::State;
+  using Scratch = RawArray<State, AnyWalk::team_size>;
+
+  TupleSet<typename AnyWalk::Pattern> set;
+  Rule rule;
+  SharedGroups<State> const* shared;
+  std::int64_t tile_count;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    Range const tiles = tile_range(team.tile(), AnyWalk::Tuning::joined_tiles_per_team, tile_count);
+    for (std::int64_t tile = tiles.first; tile < tiles.last; ++tile) {
+      PartialAnswer<State> const& first = shared[tile].unfinished;
+      if (first.group < 0) continue;
+      Range const later = own_stretch(team, {tile + 1, last_tile_with(first.group, tile) + 1});
+      State state = team.rank() == 0 ? first.state : rule.identity();
+      for (std::int64_t part = later.first; part < later.last; ++part) rule.join(state, shared[part].continued.state);
+      join_threads(team, rule, state, scratch.items);
+      auto const list = set.facts(first.list);
+      if (team.rank() == 0)
+        rule.finish(first.group, state, Tickets<typename AnyWalk::Pattern>{list.starts, list.lengths});
+    }
+  }
+
+ private:
+  KOKKOS_FUNCTION std::int64_t last_tile_with(std::int64_t group, std::int64_t tile) const {
+    auto const goes_on = [&](std::int64_t step) {
+      return tile + step < tile_count && shared[tile + step].continued.group == group;
+    };
+    std::int64_t step = 1;
+    for (; goes_on(step); step *= 2) tile += step;
+    for (step /= 2; step > 0; step /= 2) tile += goes_on(step) ? step : 0;
+    return tile;
+  }
+};
+
+}  // namespace unfray::detail::tuples

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <unfray/combinations/detail/in_order.hpp>
+#include <unfray/combinations/detail/walk.hpp>
+#include <unfray/core/team/counter.hpp>
+#include <unfray/core/team/scan.hpp>
+
+namespace unfray::detail::tuples {
+
+/// Orders the lists of a chunk by falling key, with a counting sort, so that neighbours can share a loop nest.
+/// The digits of a short list's key are its lengths, source by source. A long list's key is greater than all of these,
+/// and that of a list with nothing to walk is 0.
+template <class AnyWalk>
+class LengthOrder {
+  using Tuning = typename AnyWalk::Tuning;
+  static constexpr int sources = AnyWalk::sources;
+  static constexpr int parts = sources == 1 ? Tuning::counters_per_length : 1;
+  static constexpr int max_counters = Tuning::counter_bytes / sizeof(int);
+
+  KOKKOS_FUNCTION static constexpr int long_key_for(int base) {
+    int key = 1;
+    for (int source = 0; source < sources && key < max_counters; ++source) key *= base;
+    return key;
+  }
+
+ public:
+  /// Enough threads must have room to stage a short list in each lane, and its indices must fit a ticket.
+  static constexpr int max_short_length = [] {
+    int const lists = std::min(AnyWalk::team_size, Tuning::least_busy_threads) * AnyWalk::lanes;
+    int length = std::min({Tuning::max_short_length, AnyWalk::capacity / lists - 1,
+                           1 << std::min(Tickets<typename AnyWalk::Pattern>::index_bits, 30)});
+    while (length > 0 && (long_key_for(length + 1) + 1) * parts > max_counters) --length;
+    return std::max(length, 0);
+  }();
+
+  struct Scratch {
+    int counters[(long_key_for(max_short_length + 1) + 1) * parts];
+    std::uint16_t keys[AnyWalk::lists_per_chunk];
+    std::uint16_t entries[AnyWalk::lists_per_chunk];
+  };
+
+  /// Only the lists in `whole` have anything to walk, and none is longer than `longest`. It ends with a barrier.
+  template <class Team>
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION LengthOrder(Team const& team, Scratch& scratch,
+                                                                              AnyWalk const& walk, Range lists,
+                                                                              Range whole, std::int64_t longest)
+      : scratch_(scratch), first_list_(lists.first) {
+    int const base = static_cast<int>(Kokkos::min<std::int64_t>(longest, max_short_length)) + 1;
+    int const long_key = long_key_ = long_key_for(base);
+    auto const count = static_cast<int>(lists.size());
+    auto const set = walk.set;
+    for (int first = team.rank(); first < count; first += team.size() * AnyWalk::lanes) {
+      for_each_lane<AnyWalk::lanes>(step_size<AnyWalk::lanes>(count - first), [&](Lane lane) {
+        scratch.keys[first + lane] = key_of(set, lists.first + first + lane, whole, base, long_key);
+      });
+    }
+    int const counters = (long_key + 1) * parts;
+    for (int counter = team.rank(); counter < counters; counter += team.size()) scratch.counters[counter] = 0;
+    team.barrier();
+    // The order of the atomics chooses who walks a list, which changes no answer.
+    auto const count_keys = [&](auto const& take) {
+      auto const count_key = [&](int entry, int part) {
+        take(entry, count_one(team, scratch.counters[(long_key - scratch.keys[entry]) * parts + part]));
+      };
+      int const part_size = count / parts;
+      for (int entry = team.rank(); entry < part_size; entry += team.size()) {
+        UNFRAY_UNROLL_SLOTS
+        for (int part = 0; part < parts; ++part) count_key(part * part_size + entry, part);
+      }
+      for (int entry = parts * part_size + team.rank(); entry < count; entry += team.size())
+        count_key(entry, parts - 1);
+    };
+    count_keys([](int /*entry*/, int /*place*/) {});
+    scan_in_place(team, scratch.counters, counters);
+    count_keys([&](int entry, int place) { scratch.entries[place] = static_cast<std::uint16_t>(entry); });
+    team.barrier();
+  }
+
+  /// The list at a place in the order: counted from the chunk's first, and in the set.
+  UNFRAY_LANE_FUNCTION int entry(std::int64_t place) const { return scratch_.entries[place]; }
+  UNFRAY_LANE_FUNCTION std::int64_t list(std::int64_t place) const { return first_list_ + entry(place); }
+  UNFRAY_LANE_FUNCTION int key(int place) const { return scratch_.keys[entry(place)]; }
+
+  /// The place after the last list that has at least this key.
+  UNFRAY_LANE_FUNCTION int end_of(int key) const { return scratch_.counters[(long_key_ - key) * parts + parts - 1]; }
+  UNFRAY_LANE_FUNCTION int long_end() const { return end_of(long_key_); }
+  UNFRAY_LANE_FUNCTION int short_end() const { return end_of(1); }
+
+ private:
+  // Lengths are random, so there is no branch here.
+  template <class Set>
+  UNFRAY_LANE_FUNCTION static std::uint16_t key_of(Set const& set, std::int64_t list, Range whole, int base,
+                                                   int long_key) {
+    static_assert(max_short_length <= UINT8_MAX);
+    std::uint64_t key = 0;
+    // Each of these is negative if it holds.
+    std::int64_t is_long = 0;
+    std::int64_t is_idle = (list - whole.first) | (whole.last - 1 - list);
+    UNFRAY_UNROLL_SLOTS
+    for (int source = 0; source < sources; ++source) {
+      std::int64_t const length = set.element_offsets[source][list + 1] - set.element_offsets[source][list];
+      key = key * base + (length & UINT8_MAX);
+      is_long |= base - 1 - length;
+      is_idle |= length - set.pattern.least_length();
+    }
+    key = is_long < 0 ? long_key : key;
+    return static_cast<std::uint16_t>(key & ~(is_idle >> 63));
+  }
+
+  Scratch const& scratch_;
+  std::int64_t first_list_;
+  int long_key_;
+};
+
+}  // namespace unfray::detail::tuples

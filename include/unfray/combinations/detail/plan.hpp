@@ -1,0 +1,211 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <unfray/combinations/detail/tuple_set.hpp>
+#include <unfray/core/allocation.hpp>
+#include <unfray/core/launch.hpp>
+#include <unfray/core/overlap.hpp>
+#include <unfray/core/tuning/combinations.hpp>
+#include <unfray/core/workspace.hpp>
+#include <unfray/lists/detail/check.hpp>
+#include <unfray/lists/lists.hpp>
+
+// Planning is a reduction that checks the lists, copies their bounds and counts their tuples, and then a scan.
+namespace unfray::detail::tuples {
+
+template <int Sources>
+struct PlanTotals {
+  Slots<ListsCheck, Sources> checks;
+  Count tuples;
+  std::int64_t longest = 0;
+
+  /// The elements of the first source.
+  std::int64_t heads() const { return static_cast<std::int64_t>(checks[0].elements); }
+  std::int64_t reach() const { return std::ranges::max(checks.items, {}, &ListsCheck::reach).reach; }
+
+  KOKKOS_FUNCTION PlanTotals& operator+=(PlanTotals const& other) {
+    for (int source = 0; source < Sources; ++source) checks[source] += other.checks[source];
+    tuples += other.tuples;
+    longest = Kokkos::max(longest, other.longest);
+    return *this;
+  }
+};
+
+/// Takes `StepSize` lists in a step, and leaves offsets that count from the step's first list.
+template <int StepSize, class Pattern, class... Sources>
+struct CountTuples {
+  static constexpr int sources = sizeof...(Sources);
+  TupleSet<Pattern> set;
+  MixedArray<Sources...> lists;
+
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void operator()(std::int64_t step, PlanTotals<sources>& totals) const {
+    Range const part = tile_range(step, StepSize, set.list_count);
+    std::int64_t lengths[sources][StepSize];
+    for_each_constant(Upto<sources>{}, [&](auto source) {
+      copy_bounds<decltype(source)::value>(part, lengths[decltype(source)::value], totals);
+    });
+    // Cheaper than adding Counts: the first sum that is too large has its top bit set.
+    std::uint64_t tuples = 0;
+    std::uint64_t bits = 0;
+    std::int64_t* const offsets = set.tuple_offsets + part.first + 1;
+    if (step == 0) set.tuple_offsets[0] = 0;
+    for_each_entry(part, [&](std::int64_t entry) {
+      Lengths<Pattern> own;
+      UNFRAY_UNROLL_SLOTS
+      for (int source = 0; source < sources; ++source) own[source] = lengths[source][entry];
+      bits |= tuples += set.pattern.count(own).value();
+      offsets[entry] = static_cast<std::int64_t>(tuples);
+    });
+    totals.tuples += Count(bits > int64_max ? bits : tuples);
+  }
+
+ private:
+  /// A loop of fixed length becomes vector code even at -O2.
+  UNFRAY_LANE_FUNCTION static void for_each_entry(Range part, auto const& body) {
+    if (part.size() == StepSize) return run_lanes<StepSize>(0, body);
+    for_each_lane_in_turn(0, Kokkos::min<std::int64_t>(part.size(), StepSize - 1), body);
+  }
+
+  template <int Source>
+  UNFRAY_LANE_FUNCTION void copy_bounds(Range part, std::int64_t* lengths, PlanTotals<sources>& totals) const {
+    auto const& own = item<Source>(lists);
+    constexpr bool adjacent = ItemOf<Source, decltype(lists)>::adjacent;
+    ListsCheck check;
+    std::int64_t longest = totals.longest;
+    std::int64_t* const offsets = set.element_offsets[Source] + part.first + 1;
+    if (part.first == 0) offsets[-1] = adjacent && part.size() > 0 ? own.start(0) : 0;
+    for_each_entry(part, [&](std::int64_t entry) {
+      std::int64_t const list = part.first + entry;
+      lengths[entry] = check.visit(own, list);
+      longest = lengths[entry] > longest ? lengths[entry] : longest;
+      offsets[entry] = adjacent ? own.stop(list) : static_cast<std::int64_t>(check.elements);
+      if constexpr (!adjacent) set.list_starts[Source][list] = own.start(list);
+    });
+    totals.checks[Source] += check;
+    totals.longest = longest;
+  }
+};
+
+/// Makes offsets that count from the first list of each step count from the first of all.
+template <int StepSize>
+struct ScanSteps {
+  std::int64_t* offsets;
+  std::int64_t list_count;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t step, std::int64_t& before, bool is_final) const {
+    Range const part = tile_range(step, StepSize, list_count);
+    std::int64_t* const own = offsets + part.first + 1;
+    std::int64_t const base = before;
+    before += own[part.size() - 1];
+    if (is_final) for_each_lane<StepSize>(part.size(), [&](std::int64_t entry) { own[entry] += base; });
+  }
+};
+
+/// What the copies and slices of a set share.
+template <class Exec, int Sources>
+struct PlanMemory {
+  Array<std::int64_t, Exec> tuple_offsets;
+  Array<std::int64_t, Exec> element_offsets[Sources];
+  Array<std::int64_t, Exec> list_starts[Sources];
+  /// Lent to consumers: for what passes between a call's kernels, and for answers that are checked before they are
+  /// written.
+  InstanceBuffers<Exec> workspace{"unfray::combinations::workspace"};
+  InstanceBuffers<Exec> unchecked_answers{"unfray::combinations::unchecked_answers"};
+};
+
+/// A set of tuples as the host sees it.
+template <class Exec, class PatternType, class... Sources>
+struct Plan {
+  using Pattern = PatternType;
+  using Tuning = CombinationsTuning<hardware_of<Exec>>;
+
+  Exec exec;
+  TupleSet<Pattern> set;
+  /// Kept only so that no output overwrites them.
+  MixedArray<Sources...> lists = {};
+  PlanTotals<Pattern::sources> totals = {};
+  std::shared_ptr<PlanMemory<Exec, Pattern::sources>> memory = {};
+
+  std::int64_t size() const { return set.slice.size(); }
+
+  void for_each_view(auto const& visit) const {
+    visit(memory->tuple_offsets);
+    for_each_constant(Upto<sizeof...(Sources)>{}, [&](auto source) { visit(item<decltype(source)::value>(lists)); });
+  }
+
+  /// After an error it has no lists.
+  [[gnu::noinline]] void make(char const* call, Exec const& instance, Sources const&... sources) {
+    Region const region(call);
+    exec = instance;
+    set = {set.pattern};
+    lists = {{sources}...};
+    totals = {};
+    if (memory.use_count() != 1 || !are_apart(writes("the plan", memory->tuple_offsets), reads("lists", sources...))) {
+      memory = std::make_shared<PlanMemory<Exec, Pattern::sources>>();
+    }
+    TupleSet<Pattern> whole = lay_out(call, {sources.size()...});
+    PlanTotals<Pattern::sources> found;
+    constexpr int step = Tuning::lists_per_scan_step;
+    std::int64_t const steps = divide_up(whole.list_count, step);
+    auto const count = [&]<class AnyPattern>(TupleSet<AnyPattern> const& any) {
+      found = reduce_indices<decltype(found)>("unfray::combinations::count", exec, std::max<std::int64_t>(steps, 1),
+                                              CountTuples<step, AnyPattern, Sources...>{any, lists});
+    };
+    if (!with_compiled_n<Tuning::max_compiled_n>(whole, count)) count(whole);
+    int source = 0;
+    (found.checks[source++].require_valid(call, exec, sources), ...);
+    if (found.tuples.overflowed()) {
+      fail(call, {"the count of tuples does not fit 64 bits: n is ", set.pattern.n, " and the longest list has ",
+                  found.longest, " elements"});
+    }
+    if ((Count(found.longest) * Count(whole.list_count)).overflowed()) (check_lists(call, exec, sources), ...);
+    auto const scan = [&](std::int64_t* offsets) {
+      if (steps <= 1) return;
+      scan_indices<std::int64_t>("unfray::combinations::offsets", exec, steps,
+                                 ScanSteps<step>{offsets, whole.list_count});
+    };
+    scan(whole.tuple_offsets);
+    for (source = 0; source < Pattern::sources; ++source) {
+      if (!whole.is_back_to_back(source)) scan(whole.element_offsets[source]);
+    }
+    whole.slice = {0, found.tuples.value()};
+    set = whole;
+    totals = found;
+  }
+
+ private:
+  TupleSet<Pattern> lay_out(std::string_view call, std::initializer_list<std::int64_t> sizes) {
+    std::int64_t const count = *sizes.begin();
+    for (std::int64_t const other : sizes) {
+      if (other == count) continue;
+      fail(call, {"all Lists must hold equally many lists, but the first has ", count, " and another ", other});
+    }
+    if (count == int64_max) fail(call, {"the offsets of ", count, " lists are larger than memory"});
+    auto const take = [&](Array<std::int64_t, Exec>& array) {
+      reserve(call, "unfray::combinations::offsets", exec, array, count + 1);
+      return array.data();
+    };
+    TupleSet<Pattern> whole{set.pattern, count, {0, 0}, take(memory->tuple_offsets)};
+    int source = 0;
+    for (bool const adjacent : {Sources::adjacent...}) {
+      whole.element_offsets[source] = take(memory->element_offsets[source]);
+      whole.list_starts[source] = adjacent ? whole.element_offsets[source] : take(memory->list_starts[source]);
+      ++source;
+    }
+    return whole;
+  }
+};
+
+template <class Pattern, class Out>
+struct WriteSliceOffsets {
+  TupleSet<Pattern> set;
+  Out out;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t list) const { out(list) = list == 0 ? 0 : set.tuples_before(list); }
+};
+
+}  // namespace unfray::detail::tuples

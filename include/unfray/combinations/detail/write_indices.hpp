@@ -1,0 +1,221 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <type_traits>
+#include <unfray/combinations/detail/arguments.hpp>
+#include <unfray/combinations/detail/in_order.hpp>
+#include <unfray/combinations/detail/tiling.hpp>
+#include <unfray/core/team/row_writer.hpp>
+#include <unfray/core/tiles.hpp>
+
+// The one writer of indices and positions. Its integers have no sign, so that Views of one width share their kernels.
+namespace unfray::detail::tuples {
+
+/// The tuples of a list of each short length, from which the indices of such lists are copied. On lists of about 7
+/// that is two to three times as fast as stepping through their short runs. In a product, a length stands for every
+/// source but the first, which is as long as can be: a shorter first list has the first of those tuples.
+template <class Pattern, class T>
+struct ShortListTable {
+  int longest = 0;
+  int* first_rows = nullptr;
+  StridedMatrix<T> rows = {};
+
+  KOKKOS_FUNCTION Lengths<Pattern> lengths_for(int length) const {
+    Lengths<Pattern> lengths{longest};
+    for (int source = Pattern::sources > 1 ? 1 : 0; source < Pattern::sources; ++source) lengths[source] = length;
+    return lengths;
+  }
+
+  KOKKOS_FUNCTION Count rows_before(Pattern const& pattern, int length) const {
+    Count total;
+    for (int shorter = 0; shorter < length; ++shorter) total += pattern.count(lengths_for(shorter));
+    return total;
+  }
+
+  UNFRAY_LANE_FUNCTION bool holds(Lengths<Pattern> const& lengths) const {
+    std::int64_t const length = lengths[Pattern::sources - 1];
+    bool is_held = Kokkos::max(lengths[0], length) <= longest;
+    for (int source = 1; source < Pattern::sources - 1; ++source) is_held &= lengths[source] == length;
+    return is_held;
+  }
+};
+
+/// Room in scratch for the cursors of a team, if they have a run-time number of slots.
+template <class Tuning, class Pattern>
+struct CursorRoom {
+  static constexpr bool is_needed = !TupleCursor<Pattern>::is_fixed;
+  static constexpr int size = is_needed ? std::min(Tuning::team_size * (max_n + 1), Tuning::scratch_bytes / 10) : 1;
+  std::int64_t indices[size];
+
+  /// How many threads have room. An odd spacing spreads them over the banks of scratch.
+  KOKKOS_FUNCTION static int threads(int team_size, int n) {
+    return is_needed ? Kokkos::min(team_size, size / (n | 1)) : team_size;
+  }
+
+  KOKKOS_FUNCTION TupleCursor<Pattern> cursor(Pattern const& pattern, [[maybe_unused]] int thread) {
+    TupleCursor<Pattern> result{pattern};
+    if constexpr (is_needed) result.tuple = indices + Kokkos::min(thread * (pattern.n | 1), int{size});
+    return result;
+  }
+};
+
+/// A tile is one length.
+template <class Tuning, class Pattern, class T>
+struct FillShortListTable {
+  using Scratch = CursorRoom<Tuning, Pattern>;
+  Pattern pattern;
+  ShortListTable<Pattern, T> table;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    auto const length = static_cast<int>(team.tile());
+    auto const first_row = static_cast<int>(table.rows_before(pattern, length).value());
+    if (team.rank() == 0) table.first_rows[length] = first_row;
+    int const threads = Scratch::threads(team.size(), pattern.n);
+    if (team.rank() >= threads) return;
+    auto cursor = scratch.cursor(pattern, team.rank());
+    cursor.start(table.lengths_for(length));
+    for (std::int64_t rank = team.rank(), count = pattern.count(cursor.lengths).value(); rank < count;
+         rank += threads) {
+      cursor.move_to(rank);
+      UNFRAY_UNROLL_SLOTS
+      for (int slot = 0; slot < pattern.n; ++slot)
+        table.rows(first_row + rank, slot) = static_cast<T>(cursor.tuple[slot]);
+    }
+  }
+};
+
+enum class CountFrom { list, content };
+
+template <class T>
+struct IndexOutput {
+  StridedMatrix<T> rows;
+  CountFrom from;
+  bool bypass_cache;
+};
+
+template <class Tuning, class Pattern, class T, class Layout>
+struct WriteIndices {
+  using Writer = RowWriter<Tuning::team_size, T, Pattern::fixed_n, Layout>;
+
+  struct Scratch {
+    typename Writer::Scratch writer;
+    ListsWithTuples<Tuning::lists_per_chunk> picked;
+    CursorRoom<Tuning, Pattern> room;
+  };
+
+  TupleSet<Pattern> set;
+  Tiling tiling;
+  ShortListTable<Pattern, T> table;
+  IndexOutput<T> out;
+
+  template <class Team>
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    Tile const tile = tiling.tile(set, team.tile());
+    if (tile.tuples.size() == 0) return;
+    // Copies, since for all the compiler knows a store could change the members.
+    auto const own_table = table;
+    std::int64_t const start_mask = out.from == CountFrom::content ? -1 : 0;
+    Writer writer(scratch.writer, out.rows, set.pattern.n, tile.tuples, out.bypass_cache);
+    auto cursor = scratch.room.cursor(set.pattern, team.rank());
+
+    auto const write = [&](ListFacts<Pattern> const& list, std::int64_t rank, std::int64_t most, bool is_spare) {
+      if (is_spare) return 1;
+      auto const base = [&](int slot) { return list.starts[source_of<Pattern>(slot)] & start_mask; };
+      int const count = step_size<Tuning::tuples_per_step>(most);
+      if (own_table.holds(list.lengths)) {
+        int const first_row = own_table.first_rows[list.lengths[Pattern::sources - 1]] + static_cast<int>(rank);
+        writer.copy(list.tuples.first + rank, count, own_table.rows, first_row, base);
+        return count;
+      }
+      cursor.move_to(rank);
+      cursor.for_each_run(rank + count, [&](std::int64_t size) {
+        auto const first_row = [&](int slot) { return base(slot) + cursor.tuple[slot]; };
+        writer.count_up(list.tuples.first + cursor.rank, static_cast<int>(size), first_row);
+        return true;
+      });
+      return count;
+    };
+    for (std::int64_t first = tile.touched.first; first < tile.touched.last; first += Tuning::lists_per_chunk) {
+      Range const lists{first, Kokkos::min(first + Tuning::lists_per_chunk, tile.touched.last)};
+      take_in_order(team, scratch.room.threads(team.size(), set.pattern.n), set, scratch.picked, lists,
+                    overlap(tile.tuples, {set.origin(lists.first), set.origin(lists.last)}), cursor, write);
+      team.barrier();
+    }
+    writer.finish();
+  }
+};
+
+template <class Layout, class Exec, class AnyPlan, class Pattern, class T>
+void launch_indices(std::string_view call, Exec const& exec, AnyPlan const& plan, TupleSet<Pattern> const& set,
+                    IndexOutput<T> const& out) {
+  using Tuning = typename AnyPlan::Tuning;
+  Tiling const tiling = tiling_of(call, plan, 0);
+  int const n = set.pattern.n;
+  ShortListTable<Pattern, T> table;
+  typename InstanceBuffers<Exec>::Loan loan;
+  if (set.list_count >= Tuning::min_lists_for_table) {
+    // The table should cost less than it saves.
+    std::int64_t const most_rows = std::min<std::int64_t>(Tuning::max_table_indices / n, plan.size() / 8);
+    while (table.longest < std::min<std::int64_t>(plan.totals.longest, Tuning::max_tabled_length)) {
+      Count const rows = ShortListTable<Pattern, T>{table.longest + 1}.rows_before(set.pattern, table.longest + 2);
+      if (rows.overflowed() || rows.value() > most_rows) break;
+      ++table.longest;
+    }
+    // Its room is always the same, so that a later call allocates nothing.
+    std::int64_t const rows = Tuning::max_table_indices / n + spare_source_rows;
+    bool const row_major = std::is_same_v<Layout, Kokkos::LayoutRight>;
+    loan = plan.memory->workspace.lend(exec);
+    loan.buffer->divide(call, exec, [&](Arena& arena) {
+      table.first_rows = arena.take<int>(Tuning::max_tabled_length + 1);
+      table.rows = {arena.take<T>(rows * n), row_major ? n : 1, row_major ? 1 : rows};
+    });
+    for_each_tile<Tuning::team_size>("unfray::combinations::short_list_table", exec, table.longest + 1,
+                                     FillShortListTable<Tuning, Pattern, T>{set.pattern, table});
+  }
+  for_each_tile<Tuning::team_size>("unfray::combinations::indices", exec, tiling.tiles(),
+                                   WriteIndices<Tuning, Pattern, T, Layout>{set, tiling, table, out});
+}
+
+/// Memory that `is_fresh` from the system is in the cache as it is first touched, so stores should not bypass that.
+template <class Exec, class AnyPlan, class Out>
+void write_indices(std::string_view call, Exec const& exec, AnyPlan const& plan, Out const& out, CountFrom from,
+                   bool is_fresh) {
+  using Tuning = typename AnyPlan::Tuning;
+  using Value = typename Out::value_type;
+  using T = std::make_unsigned_t<Value>;
+  using Layout = typename Out::array_layout;
+  int const n = plan.set.pattern.n;
+  require_table(call, "out", out, plan.size(), n);
+  if (plan.size() == 0) return;
+  std::int64_t const greatest = (from == CountFrom::list ? plan.totals.longest : plan.totals.reach()) - 1;
+  if (static_cast<std::uint64_t>(greatest) > static_cast<std::uint64_t>(std::numeric_limits<Value>::max())) {
+    fail(call,
+         {"out is too narrow: its type must hold ", greatest, ", but ends at ", +std::numeric_limits<Value>::max()});
+  }
+  require_apart_from_inputs(call, plan, nullptr, writes("out", out));
+
+  StridedMatrix<T> const rows{reinterpret_cast<T*>(out.data()), static_cast<std::int64_t>(out.stride(0)),
+                              static_cast<std::int64_t>(out.stride(1)), BoundsCheck(out)};
+  bool const is_large = plan.size() >= Tuning::min_streaming_bytes / (n * std::int64_t{sizeof(T)});
+  IndexOutput<T> const output{rows, from, is_large && !is_fresh};
+  bool const is_dense = rows.row_stride == (std::is_same_v<Layout, Kokkos::LayoutRight> ? n : 1);
+  auto const launch = [&](auto const& set) { launch_indices<Layout>(call, exec, plan, set, output); };
+  if (is_dense && with_compiled_n<Tuning::max_compiled_n>(plan.set, launch)) return;
+  launch_indices<Kokkos::LayoutStride>(call, exec, plan, plan.set, output);
+}
+
+template <class Exec, class AnyPlan>
+auto make_indices(char const* call, Exec const& exec, AnyPlan const& plan, CountFrom from) {
+  using Out = Kokkos::View<std::int64_t**, typename Exec::memory_space>;
+  Region const region(call);
+  auto out = allocate<Out>(call, "unfray::combinations::indices", exec, plan.size(), plan.set.pattern.n);
+  write_indices(call, exec, plan, out, from, true);
+  return out;
+}
+
+}  // namespace unfray::detail::tuples
