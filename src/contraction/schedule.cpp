@@ -15,7 +15,7 @@ bool is_within(Loops const& loops, Loops const& others) {
   return std::all_of(loops.begin(), loops.end(), [&](int loop) { return others.contains(loop); });
 }
 
-/// Lets each factor ride on the smallest other that has all its loops.
+/// Puts each factor in the group of the smallest other that has all its loops.
 std::vector<FactorGroup> group_factors(Factors const& factors, Extents const& extents) {
   std::vector<std::pair<double, int>> by_size;
   for (Factor const& factor : factors) by_size.emplace_back(-size_of(factor.loops, extents), by_size.size());

@@ -109,7 +109,7 @@ struct CopyKept {
       int const if_dropped = (item < last ? ranks[item + 1] : kept) - ranks[item] - 1;
       scratch.order[ranks[item] + ((last - item) & if_dropped)] = static_cast<std::uint16_t>(item);
     }
-    team.barrier();
+    // A thread gets the same items again, and so reads only the places that it wrote.
     items.for_each_piece_of(team, tile, [&](std::int64_t list, Range piece, std::int64_t origin) {
       std::int64_t const last_rank = items.kept_before(piece.last);
       for (std::int64_t rank = items.kept_before(piece.first); rank < last_rank; ++rank) {
