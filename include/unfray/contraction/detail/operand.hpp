@@ -67,12 +67,10 @@ Operand erase_type(A const& argument) {
     operand.is_weights = true;
     return operand;
   } else if constexpr (AnyView<A>) {
-    return {layout_of(argument),
-            nullptr,
-            argument.data(),
-            static_cast<std::int64_t>(argument.span() * sizeof(T)),
-            Scalars::template code_of<T>(),
-            sizeof(T)};
+    // Kokkos 4's span() is too small where strides interleave.
+    Operand operand{layout_of(argument), nullptr, argument.data(), 0, Scalars::template code_of<T>(), sizeof(T)};
+    operand.bytes = storage_span(operand.layout.legs) * operand.item_bytes;
+    return operand;
   } else if constexpr (std::is_void_v<T>) {
     return {shape_of(argument).layout, &argument.indices()};
   } else {
