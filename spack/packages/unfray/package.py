@@ -45,7 +45,6 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
     conflicts("+cuda", when="cuda_arch=none", msg="name the GPU, as in cuda_arch=90")
     conflicts("+rocm", when="amdgpu_target=none", msg="name the GPU, as in amdgpu_target=gfx90a")
     conflicts("%gcc@:11", msg="unfray needs GCC 12 or later")
-    conflicts("^openblas threads=none", when="+kokkos_kernels+openmp", msg="dense products would use one core")
 
     test_requires_compiler = True
 
