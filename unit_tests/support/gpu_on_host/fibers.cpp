@@ -1,3 +1,4 @@
+#include <sanitizer/asan_interface.h>
 #include <algorithm>
 #include <atomic>
 #include <boost/context/fiber.hpp>
@@ -51,7 +52,10 @@ class KeptStack {
   KeptStack() = default;
   KeptStack(KeptStack const&) = delete;
   KeptStack& operator=(KeptStack const&) = delete;
-  ~KeptStack() { allocator_.deallocate(stack_); }
+  ~KeptStack() {
+    forget_frames();
+    allocator_.deallocate(stack_);
+  }
 
   struct Loan {
     context::stack_context stack;
@@ -62,6 +66,7 @@ class KeptStack {
 
   /// Stacks start at different offsets in a page, or all would fall into the same cache sets.
   Loan lend(int rank) const {
+    forget_frames();
     context::stack_context stack = stack_;
     std::size_t const offset = rank % 16 * std::size_t{256};
     stack.sp = static_cast<char*>(stack.sp) - offset;
@@ -70,6 +75,9 @@ class KeptStack {
   }
 
  private:
+  /// A fiber's last frames never return, so AddressSanitizer would go on guarding their place.
+  void forget_frames() const { ASAN_UNPOISON_MEMORY_REGION(static_cast<char*>(stack_.sp) - (8 << 10), 8 << 10); }
+
   context::protected_fixedsize_stack allocator_{512 << 10};
   context::stack_context stack_ = allocator_.allocate();
 };
