@@ -12,7 +12,7 @@ namespace unfray::detail::tuples {
 
 /// Orders the lists of a chunk by falling key, with a counting sort, so that neighbours can share a loop nest.
 /// The digits of a short list's key are its lengths, source by source. A long list's key is greater than all of these,
-/// and that of a list with nothing to walk is 0.
+/// and that of a list with no tuples is 0.
 template <class AnyWalk>
 class LengthOrder {
   using Tuning = typename AnyWalk::Tuning;
@@ -26,79 +26,77 @@ class LengthOrder {
     return key;
   }
 
+  KOKKOS_FUNCTION static constexpr int counters_for(int base) { return (long_key_for(base) + 1) * parts; }
+
  public:
   /// Enough threads must have room to stage a short list in each lane, and its indices must fit a ticket.
   static constexpr int max_short_length = [] {
     int const lists = std::min(AnyWalk::team_size, Tuning::least_busy_threads) * AnyWalk::lanes;
     int length = std::min({Tuning::max_short_length, AnyWalk::capacity / lists - 1,
                            1 << std::min(Tickets<typename AnyWalk::Pattern>::index_bits, 30)});
-    while (length > 0 && (long_key_for(length + 1) + 1) * parts > max_counters) --length;
+    while (length > 0 && counters_for(length + 1) >= max_counters) --length;
     return std::max(length, 0);
   }();
 
   struct Scratch {
-    int counters[(long_key_for(max_short_length + 1) + 1) * parts];
+    int counters[counters_for(max_short_length + 1) + 1];
+    /// For each list, its key and how many lists its counter had before it. Then the lists in their order.
     std::uint16_t keys[AnyWalk::lists_per_chunk];
+    std::uint16_t turns[AnyWalk::lists_per_chunk];
     std::uint16_t entries[AnyWalk::lists_per_chunk];
   };
 
-  /// Only the lists in `whole` have anything to walk, and none is longer than `longest`. It ends with a barrier.
+  /// No list is longer than `longest`. It ends with a barrier.
   template <class Team>
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION LengthOrder(Team const& team, Scratch& scratch,
                                                                               AnyWalk const& walk, Range lists,
-                                                                              Range whole, std::int64_t longest)
+                                                                              std::int64_t longest)
       : scratch_(scratch), first_list_(lists.first) {
     int const base = static_cast<int>(Kokkos::min<std::int64_t>(longest, max_short_length)) + 1;
     int const long_key = long_key_ = long_key_for(base);
-    auto const count = static_cast<int>(lists.size());
+    auto const count = static_cast<int>(Kokkos::max<std::int64_t>(lists.size(), 0));
     auto const set = walk.set;
     for (int first = team.rank(); first < count; first += team.size() * AnyWalk::lanes) {
       for_each_lane<AnyWalk::lanes>(step_size<AnyWalk::lanes>(count - first), [&](Lane lane) {
-        scratch.keys[first + lane] = key_of(set, lists.first + first + lane, whole, base, long_key);
+        scratch.keys[first + lane] = key_of(set, lists.first + first + lane, base, long_key);
       });
     }
-    int const counters = (long_key + 1) * parts;
+    int const counters = counters_for(base);
     for (int counter = team.rank(); counter < counters; counter += team.size()) scratch.counters[counter] = 0;
     team.barrier();
-    // The order of the atomics chooses who walks a list, which changes no answer.
-    auto const count_keys = [&](auto const& take) {
-      auto const count_key = [&](int entry, int part) {
-        take(entry, count_one(team, scratch.counters[(long_key - scratch.keys[entry]) * parts + part]));
-      };
-      int const part_size = count / parts;
-      for (int entry = team.rank(); entry < part_size; entry += team.size()) {
-        UNFRAY_UNROLL_SLOTS
-        for (int part = 0; part < parts; ++part) count_key(part * part_size + entry, part);
-      }
-      for (int entry = parts * part_size + team.rank(); entry < count; entry += team.size())
-        count_key(entry, parts - 1);
+    auto const counter_of = [&](std::int64_t entry) -> int& {
+      return scratch.counters[(long_key - scratch.keys[entry]) * std::int64_t{parts} + (entry & (parts - 1))];
     };
-    count_keys([](int /*entry*/, int /*place*/) {});
-    scan_in_place(team, scratch.counters, counters);
-    count_keys([&](int entry, int place) { scratch.entries[place] = static_cast<std::uint16_t>(entry); });
+    // The order of the atomics chooses who walks a list, which changes no answer.
+    UNFRAY_UNROLL(4)
+    for (std::int64_t entry = team.rank(); entry < count; entry += team.size()) {
+      scratch.turns[entry] = static_cast<std::uint16_t>(count_one(team, counter_of(entry)));
+    }
+    scan_with_total(team, scratch.counters, counters);
+    UNFRAY_UNROLL(4)
+    for (std::int64_t entry = team.rank(); entry < count; entry += team.size()) {
+      scratch.entries[counter_of(entry) + scratch.turns[entry]] = static_cast<std::uint16_t>(entry);
+    }
     team.barrier();
   }
 
-  /// The list at a place in the order: counted from the chunk's first, and in the set.
-  UNFRAY_LANE_FUNCTION int entry(std::int64_t place) const { return scratch_.entries[place]; }
-  UNFRAY_LANE_FUNCTION std::int64_t list(std::int64_t place) const { return first_list_ + entry(place); }
-  UNFRAY_LANE_FUNCTION int key(int place) const { return scratch_.keys[entry(place)]; }
+  UNFRAY_LANE_FUNCTION std::int64_t list(std::int64_t place) const { return first_list_ + scratch_.entries[place]; }
+  UNFRAY_LANE_FUNCTION int key(int place) const { return scratch_.keys[scratch_.entries[place]]; }
 
   /// The place after the last list that has at least this key.
-  UNFRAY_LANE_FUNCTION int end_of(int key) const { return scratch_.counters[(long_key_ - key) * parts + parts - 1]; }
+  UNFRAY_LANE_FUNCTION int end_of(int key) const { return scratch_.counters[(long_key_ - key + 1) * parts]; }
   UNFRAY_LANE_FUNCTION int long_end() const { return end_of(long_key_); }
   UNFRAY_LANE_FUNCTION int short_end() const { return end_of(1); }
 
  private:
   // Lengths are random, so there is no branch here.
   template <class Set>
-  UNFRAY_LANE_FUNCTION static std::uint16_t key_of(Set const& set, std::int64_t list, Range whole, int base,
-                                                   int long_key) {
+  UNFRAY_LANE_FUNCTION static std::uint16_t key_of(Set const& set, std::int64_t list, int base, int long_key) {
     static_assert(max_short_length <= UINT8_MAX);
     std::uint64_t key = 0;
     // Each of these is negative if it holds.
     std::int64_t is_long = 0;
-    std::int64_t is_idle = (list - whole.first) | (whole.last - 1 - list);
+    std::int64_t is_idle = 0;
     UNFRAY_UNROLL_SLOTS
     for (int source = 0; source < sources; ++source) {
       std::int64_t const length = set.element_offsets[source][list + 1] - set.element_offsets[source][list];

@@ -36,16 +36,15 @@ struct AlongRun {
   LastElement const& last_element;
   Tuple<Pattern> indices;
   std::int64_t rank;
+  Ticket first;
+  /// 0, 1, 2 and so on. Vector code loads these sooner than it narrows the lanes' own numbers.
+  std::uint32_t const* lane_numbers;
   int lanes;
 
   UNFRAY_LANE_FUNCTION int size() const { return lanes; }
   UNFRAY_LANE_FUNCTION std::int64_t list(Lane /*lane*/) const { return facts.number; }
   UNFRAY_LANE_FUNCTION std::int64_t tuple(Lane lane) const { return facts.tuples.first + rank + lane; }
-
-  UNFRAY_LANE_FUNCTION Ticket ticket(Lane lane) const {
-    bool const are_packed = Tickets<Pattern>{facts.starts, facts.lengths}.are_packed();
-    return Ticket::of(are_packed ? Tickets<Pattern>::pack(indices) : rank, lane);
-  }
+  UNFRAY_LANE_FUNCTION Ticket ticket(Lane lane) const { return {first.high, first.low + lane_numbers[lane]}; }
 
   UNFRAY_LANE_FUNCTION TupleLocation<n> location(Lane lane) const {
     auto own = indices;
@@ -147,6 +146,9 @@ struct LongWalker {
                                        TupleCursor<Pattern>& cursor, std::int64_t count, Visit const& visit,
                                        IsDone const& is_done) const {
     constexpr int max_size = InVectors ? AnyWalk::lanes : 1;
+    bool const are_packed = Tickets<Pattern>{list.starts, list.lengths}.are_packed();
+    std::uint32_t lane_numbers[max_size];
+    for (int lane = 0; lane < max_size; ++lane) lane_numbers[lane] = lane;
     cursor.for_each_run(cursor.rank + count, [&](std::int64_t run_size) {
       auto const held = hold(window, list, cursor.tuple, Upto<last>{});
       auto tuple = cursor.tuple;
@@ -155,7 +157,8 @@ struct LongWalker {
         int const size = step_size<max_size>(run_size - done);
         auto const last_element = read_along_run<InVectors>(window, list, tuple[last], size);
         using Block = AlongRun<AnyWalk, InVectors, decltype(held), decltype(last_element)>;
-        visit(Block{list, held, last_element, tuple, cursor.rank + done, size});
+        Ticket const first = Ticket::of(are_packed ? Tickets<Pattern>::pack(tuple) : cursor.rank + done);
+        visit(Block{list, held, last_element, tuple, cursor.rank + done, first, lane_numbers, size});
         tuple[last] += max_size;
         keep_loop_scalar();
       } while ((done += max_size) < run_size);

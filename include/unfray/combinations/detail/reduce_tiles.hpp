@@ -61,7 +61,10 @@ struct ReduceTiles {
     for (std::int64_t chunk = 0; chunk < chunks; ++chunk) {
       Range const part = tile_range(chunk, divide_up(tile.lists.size(), chunks), tile.lists.size());
       Range const lists{tile.lists.first + part.first, tile.lists.first + part.last};
-      Order const order(team, scratch.order, walk, lists, whole, longest);
+      for (int entry = team.rank(); entry < lists.size(); entry += team.size()) {
+        new (&scratch.states[entry]) State(fold.rule.identity());
+      }
+      Order const order(team, scratch.order, walk, overlap(lists, whole), longest);
       int const long_end = reduce_short_lists(team, scratch, lists, order);
       // After the last chunk come the lists at either end of `whole`, which the tile or a slice may cut.
       int const cut_lists = chunk + 1 < chunks ? 0 : whole.last >= whole.first ? 2 : 1;
@@ -92,13 +95,9 @@ struct ReduceTiles {
       fold.rule.prefetch_answers(prefetches, lists);
       prefetch_elements(walk, lists, prefetches);
     }
-    for (int place = team.rank(); place < lists.size(); place += team.size()) {
-      new (&scratch.states[place]) State(fold.rule.identity());
-    }
-    team.barrier();
     int const long_end =
-        ShortWalker<AnyWalk, AnyFold>{walk, fold, order, scratch.stage, scratch.states.items, prefetches}.walk_lists(
-            team);
+        ShortWalker<AnyWalk, AnyFold>{walk, fold, order, scratch.stage, scratch.states.items, lists.first, prefetches}
+            .walk_lists(team);
     finish_lists(*this, team, scratch, lists);
     return long_end;
   }
@@ -175,12 +174,12 @@ struct ReduceTiles {
     }
   }
 
-  /// Not if most lanes would be spare, or if the tails fill the lanes anyway.
+  /// Not if spare lanes would do much work, or if each head has tuples enough to fill the lanes.
   UNFRAY_LANE_FUNCTION static bool suits_head_lanes(ListFacts<Pattern> const& list) {
-    return list.lengths[AnyWalk::sources - 1] * Kokkos::max<std::int64_t>(Tuning::head_lanes - list.lengths[0], 0) <=
-               lanes / 4 &&
-           list.lengths[AnyWalk::sources - 1] <= Tuning::max_tuples_in_one_state &&
-           Tickets<Pattern>{list.starts, list.lengths}.are_packed();
+    std::int64_t const spare = AcrossHeads<AnyWalk, char>::width - list.lengths[0];
+    std::int64_t const length = list.lengths[AnyWalk::sources - 1];
+    return Tickets<Pattern>{list.starts, list.lengths}.are_packed() && length <= Tuning::max_tuples_in_one_state &&
+           spare * length <= Tuning::max_spare_tuples;
   }
 
   /// Answers for neighbouring heads of a product, one in each lane, and says for how many. To match each of about 7

@@ -68,8 +68,9 @@ struct ShortWalker {
   AnyFold const& fold;
   LengthOrder<AnyWalk> const& order;
   typename AnyWalk::Stage& stage;
-  /// One for each list of the chunk.
+  /// One for each list of the chunk, from `first_list` on.
   State* states;
+  std::int64_t first_list;
   PrefetchQueue<Tuning::team_size>& prefetches;
 
   /// Gives the place in the order before which lists are left to the long walk. It ends with a barrier.
@@ -154,7 +155,7 @@ struct ShortWalker {
       }
       return fold.count_settled(lane_states, size) < size;
     });
-    for (Lane lane = 0; lane < size; ++lane) states[order.entry(place + lane)] = lane_states.get(lane);
+    for (Lane lane = 0; lane < size; ++lane) states[batch.lists[lane] - first_list] = lane_states.get(lane);
   }
 
   template <class LanesWith>

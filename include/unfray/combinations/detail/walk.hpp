@@ -27,10 +27,9 @@ struct Ticket {
   /// This value stands for no tuple.
   std::uint32_t low = UINT32_MAX;
 
-  /// The ticket with the number `first` + `lane`. The low part has room for that carry.
-  UNFRAY_LANE_FUNCTION static Ticket of(std::int64_t first, Lane lane = 0) {
-    return {static_cast<std::uint32_t>(first >> 31),
-            static_cast<std::uint32_t>(first & INT32_MAX) + static_cast<std::uint32_t>(lane)};
+  /// It leaves room in the low part to add a lane's number.
+  UNFRAY_LANE_FUNCTION static Ticket of(std::int64_t number) {
+    return {static_cast<std::uint32_t>(number >> 31), static_cast<std::uint32_t>(number & INT32_MAX)};
   }
 
   UNFRAY_LANE_FUNCTION bool exists() const { return low != UINT32_MAX; }
@@ -100,8 +99,8 @@ struct Walk {
   static constexpr int n = Pattern::fixed_n;
   static constexpr int sources = Pattern::sources;
 
-  /// Besides its state, a list has a key and a place in an order. A team joins its threads' states in the same array.
-  static constexpr int list_bytes = sizeof(State) + 2 * sizeof(std::uint16_t);
+  /// Besides its state, a list has three numbers in a LengthOrder. A team joins its threads' states in the same array.
+  static constexpr int list_bytes = sizeof(State) + 3 * sizeof(std::uint16_t);
   static constexpr int lists_per_chunk = std::clamp(Tuning::list_bytes / list_bytes, 1, Tuning::lists_per_chunk);
   static constexpr int team_size = std::min<int>(std::bit_floor(unsigned{lists_per_chunk}), Tuning::team_size);
 

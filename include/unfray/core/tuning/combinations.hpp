@@ -11,8 +11,9 @@ struct CombinationsTuning {
   static constexpr int team_size = tuned(hardware, 1, 128);
   /// The lists, or the neighbouring tuples of one list, that a thread evaluates side by side.
   static constexpr int lanes = tuned(hardware, 64, 1);
-  /// The same for the heads of a product, where each has an answer.
+  /// The same for the heads of a product, where each has an answer, and the most tuples that spare lanes may repeat.
   static constexpr int head_lanes = 4;
+  static constexpr int max_spare_tuples = 16;
   /// The tuples of one list that a thread takes in a row, where a team takes them in order.
   static constexpr int tuples_per_step = tuned(hardware, 1 << 24, 1);
   // No thread knows how much another takes in a step, so a team is wide in threads or in steps, and never in both.
