@@ -86,9 +86,8 @@ struct ScatterItems {
       int const count = Kokkos::min(size - first, steps * team.size());
       int held[steps] = {};
       for_each_held<steps>(team, count, [&](int step, int index) { held[step] = from.load(first + index); });
-      typename Scratch::Routes routes;
-      scatter.move(team, count, bins, [&](int step) { return held[step] % bins; }, held, to, routes);
-      if constexpr (Stable) scatter.move_likewise(team, count, Items<int>{from.address(first)}, likewise, routes);
+      auto const bin_of = [&](int step) { return held[step] % bins; };
+      scatter.move(team, count, bins, bin_of, held, to, FromTo<Items<int>>{{from.address(first)}, likewise});
     }
   }
 };
@@ -110,7 +109,7 @@ void expect_items_scatter(int size, int used_bins) {
   auto actual = download(to);
   for (int bin = 0; !Stable && bin < bins; ++bin) std::sort(&actual[bin * size], &actual[bin * size] + filled[bin]);
   EXPECT_EQ(actual, expected);
-  EXPECT_TRUE(!Stable || download(likewise) == expected);
+  EXPECT_EQ(download(likewise), download(to));
 }
 
 TEST(BinScatter, AgreesWithALoopThatAppends) {

@@ -10,37 +10,31 @@
 
 // A BinScatter lives in scratch, and ranks batches of items into bins. A batch has up to `Steps` items for each thread,
 // as for_each_held deals them out.
-// - `move` stores items[step] at the cursor of bin bin_of(step) in `to`, and advances that cursor. If `Stable`, the
-//   items of one bin keep their order.
-// - `move_likewise` then sends the batch's items of another array the same way. It needs `Stable`.
-// Arrays have load(index), store(index, item) and address(index). Neither call ends with a barrier.
+// `move` stores items[step] at the cursor of bin bin_of(step) in `to`, and advances that cursor. If `Stable`, the items
+// of one bin keep their order. The batch's items in any further arrays go the same way. It does not end with a barrier.
+// Arrays have load(index), store(index, item) and address(index).
 namespace unfray::detail {
 
+template <class Array>
+struct FromTo {
+  Array from;
+  Array to;
+};
+
 /// One thread appends each item to its bin.
-template <int Steps, int MaxBins, bool Stable>
+template <int Steps, int MaxBins>
 class SoloBinScatter {
  public:
-  struct Routes {
-    std::int64_t positions[Stable ? Steps : 1];
-  };
-
   std::int64_t cursors[MaxBins];
 
-  template <class Item, class BinOf, class To>
+  template <class Item, class BinOf, class To, class... Arrays>
   KOKKOS_FORCEINLINE_FUNCTION void move(SoloTeam const& team, int size, int /*bins*/, BinOf const& bin_of,
-                                        Item const (&items)[Steps], To const to, Routes& routes) {
+                                        Item const (&items)[Steps], To const to, FromTo<Arrays> const... further) {
     for_each_held<Steps>(team, size, [&](int step, int /*index*/) {
       std::int64_t const position = cursors[bin_of(step)]++;
-      if constexpr (Stable) routes.positions[step] = position;
       append(to, position, items[step]);
+      (append(further.to, position, further.from.load(step)), ...);
     });
-  }
-
-  template <class From, class To>
-  KOKKOS_FORCEINLINE_FUNCTION void move_likewise(SoloTeam const& team, int size, From const from, To const to,
-                                                 Routes const& routes) {
-    for_each_held<Steps>(team, size,
-                         [&](int step, int index) { append(to, routes.positions[step], from.load(index)); });
   }
 
  private:
@@ -65,14 +59,17 @@ class WideBinScatter {
     KOKKOS_FUNCTION int rank() const { return static_cast<int>(bits & 0xffff); }
   };
 
- public:
   using Routes = Ticket[Steps];
+  static constexpr int capacity = TeamSize * Steps;
+  static_assert(capacity <= 32768 && MaxBins <= 65536);
 
+ public:
   std::int64_t cursors[MaxBins];
 
-  template <class Team, class Item, class BinOf, class To>
+  template <class Team, class Item, class BinOf, class To, class... Arrays>
   KOKKOS_FORCEINLINE_FUNCTION void move(Team const& team, int size, int bins, BinOf const& bin_of,
-                                        Item const (&items)[Steps], To const to, Routes& routes) {
+                                        Item const (&items)[Steps], To const to, FromTo<Arrays> const... further) {
+    Routes routes;
     auto const each = [&](auto const& visit) { for_each_held<Steps>(team, size, visit); };
     clear_table(team, starts_, bins + 1);
     each([&](int step, int /*index*/) { routes[step] = take_ticket(team, starts_, bin_of(step)); });
@@ -87,8 +84,10 @@ class WideBinScatter {
     team.barrier();
     each([&](int step, int index) { routes[step] = Ticket::of(staged_[index], routes[step].rank()); });
     write(team, size, items, to, routes);
+    (move_likewise(team, size, further.from, further.to, routes), ...);
   }
 
+ private:
   template <class Team, class From, class To>
   KOKKOS_FORCEINLINE_FUNCTION void move_likewise(Team const& team, int size, From const from, To const to,
                                                  Routes const& routes) {
@@ -96,10 +95,6 @@ class WideBinScatter {
     for_each_held<Steps>(team, size, [&](int step, int index) { items[step] = from.load(index); });
     write(team, size, items, to, routes);
   }
-
- private:
-  static constexpr int capacity = TeamSize * Steps;
-  static_assert(capacity <= 32768 && MaxBins <= 65536);
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION static Ticket take_ticket(Team const& team, int* counters, std::uint32_t counter) {
@@ -156,7 +151,7 @@ class WideBinScatter {
 };
 
 template <int TeamSize, int Steps, int MaxBins, bool Stable>
-using BinScatter = std::conditional_t<TeamSize == 1, SoloBinScatter<Steps, MaxBins, Stable>,
-                                      WideBinScatter<TeamSize, Steps, MaxBins, Stable>>;
+using BinScatter =
+    std::conditional_t<TeamSize == 1, SoloBinScatter<Steps, MaxBins>, WideBinScatter<TeamSize, Steps, MaxBins, Stable>>;
 
 }  // namespace unfray::detail

@@ -11,8 +11,9 @@ struct SortTuning : CoreTuning<hardware> {
   static constexpr int scratch_bytes = scratch_budget(hardware, CoreTuning<hardware>::team_size);
   /// A wider team bins more records at a time, and so writes longer runs.
   static constexpr int scatter_team_size = tuned(hardware, 1, 512);
-  /// The records that each thread holds while its team bins them.
-  static constexpr int held_records = tuned(hardware, 256, 8);
+  /// The records that each thread holds while its team bins them, and where the team sorts them to the end.
+  static constexpr int held = tuned(hardware, 256, 8);
+  static constexpr int team_held = tuned(hardware, 256, 4);
 
   /// The most keys that a team sorts in scratch, where each takes 18 bytes, and the buckets that they are counted in.
   static constexpr int tile = tuned(hardware, 11776, (scratch_bytes - 6700) / 18 / 256 * 256);
@@ -34,7 +35,7 @@ struct SortTuning : CoreTuning<hardware> {
   /// A team takes neighbouring segments until it has about this many keys.
   static constexpr int keys_per_team = tuned(hardware, 65536, 512);
   /// Bytes of keys that a team reads before it asks again whether they can still be in order.
-  static constexpr int order_check_bytes = tuned(hardware, 1024, 16384);
+  static constexpr int order_check_bytes = tuned(hardware, 4096, 16384);
 
   /// Bins are fitted to at most this many keys, which are counted in 2^cell_bits cells.
   static constexpr int sample = tuned(hardware, 16384, scratch_bytes >= 41 << 10 ? 4096 : 2048);

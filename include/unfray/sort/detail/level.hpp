@@ -137,8 +137,8 @@ struct CountChunks : Level<Buffers> {
     Chunk const chunk = this->chunk(team.tile());
     auto const& plan = this->plans[chunk.segment_number];
     auto const keys = this->buffers.source(chunk.segment).keys.from(chunk.offset);
-    count_bins<Tuning>(team, this->buffers.codec, plan.map, keys, plan.action == plan.bin ? chunk.size : 0,
-                       histogram.items, this->bin_count);
+    count_bins<Tuning::held>(team, this->buffers.codec, plan.map, keys, plan.action == plan.bin ? chunk.size : 0,
+                             histogram.items, this->bin_count);
     for (int bin = team.rank(); bin < this->bin_count; bin += team.size()) {
       this->entry(chunk.segment.chunks, bin, team.tile())[1] = histogram[bin];
     }
@@ -147,7 +147,7 @@ struct CountChunks : Level<Buffers> {
 
 template <class Buffers, class Tuning>
 struct MoveChunks : Level<Buffers> {
-  using Scratch = BinScatter<Tuning::scatter_team_size, Tuning::held_records, Tuning::max_bins, Buffers::stable>;
+  using Scratch = BinScatter<Tuning::scatter_team_size, Tuning::held, Tuning::max_bins, Buffers::stable>;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scatter) const {
@@ -166,8 +166,8 @@ struct MoveChunks : Level<Buffers> {
     auto const& plan = this->plans[chunk.segment_number];
     auto const from = this->buffers.source(segment);
     if (plan.action == plan.bin) {
-      scatter_records<Tuning>(team, scatter, this->buffers.codec, plan.map, this->buffers.other_side(segment),
-                              from.from(chunk.offset), chunk.size, this->bin_count);
+      scatter_records<Tuning::held>(team, scatter, this->buffers.codec, plan.map, this->buffers.other_side(segment),
+                                    from.from(chunk.offset), chunk.size, this->bin_count);
     } else if (plan.action == plan.reverse) {
       std::int64_t const last = (chunk.offset + chunk.size) / 2;
       for (std::int64_t index = chunk.offset / 2 + team.rank(); index < last; index += team.size()) {

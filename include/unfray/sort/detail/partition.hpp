@@ -51,7 +51,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_batch(Team const& team, Codec<Bits, St
     read_ahead(keys.address(first), sizeof(held));
     for_each_held<Steps>(team, count, [&](int step, int index) { held[step] = keys.load(first + index); });
     // Each kind of map has a loop of its own, without the look-up in the table, so that it can become vector code.
-    auto const map_each = [&](auto const& function) {
+    auto const map_each = [&](auto const& function) UNFRAY_INLINED {
       for_each_held<Steps>(team, count, [&](int step, int) { mapped[step] = function(codec.encode(held[step])); });
     };
     if (map.table == nullptr) {
@@ -67,34 +67,33 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_batch(Team const& team, Codec<Bits, St
 }
 
 /// Sets counts[0, bins) in scratch to the histogram of the keys, between barriers.
-template <class Tuning, class Team, class Bits, bool Stable>
+template <int Steps, class Team, class Bits, bool Stable>
 KOKKOS_FORCEINLINE_FUNCTION void count_bins(Team const& team, Codec<Bits, Stable> const& codec,
                                             BinMap<CodeFor<Bits>> const& map, Column<Bits> const& keys, int size,
                                             int* counts, int bins) {
-  constexpr int steps = Tuning::held_records;
   clear_table(team, counts, bins);
-  for_each_batch<steps>(team, codec, map, keys, size, [&](int, int count, auto const&, auto const& bin_of) {
-    for_each_held<steps>(team, count, [&](int step, int) { count_one(team, counts[bin_of(step)]); });
-  });
+  for_each_batch<Steps>(
+      team, codec, map, keys, size, [&](int, int count, auto const&, auto const& bin_of) UNFRAY_INLINED {
+        for_each_held<Steps>(team, count, [&](int step, int) { count_one(team, counts[bin_of(step)]); });
+      });
   team.barrier();
 }
 
 /// Appends each record to its bin in `to`, at the scatter's cursors.
-template <class Tuning, class Team, class Scatter, class Bits, bool Stable>
+template <int Steps, class Team, class Scatter, class Bits, bool Stable>
 KOKKOS_FORCEINLINE_FUNCTION void scatter_records(Team const& team, Scatter& scatter, Codec<Bits, Stable> const& codec,
                                                  BinMap<CodeFor<Bits>> const& map, Records<Bits, Stable> const to,
                                                  Records<Bits, Stable> const from, int size, int bins) {
-  auto const move_batch = [&]([[maybe_unused]] int first, int count, auto const& keys, auto const& bin_of) {
-    typename Scatter::Routes routes;
-    scatter.move(team, count, bins, bin_of, keys, to.keys, routes);
+  auto const move_batch = [&]([[maybe_unused]] int first, int count, auto const& keys,
+                              auto const& bin_of) UNFRAY_INLINED {
     if constexpr (Stable) {
-      read_ahead(from.values.address(first), Tuning::held_records * from.values.width);
-      with_known_width(to.values, from.values.from(first), [&](auto const target, auto const source) {
-        scatter.move_likewise(team, count, source, target, routes);
-      });
+      read_ahead(from.values.address(first), Steps * from.values.width);
+      scatter.move(team, count, bins, bin_of, keys, to.keys, FromTo<AnyColumn>{from.values.from(first), to.values});
+    } else {
+      scatter.move(team, count, bins, bin_of, keys, to.keys);
     }
   };
-  for_each_batch<Tuning::held_records>(team, codec, map, from.keys, size, move_batch);
+  for_each_batch<Steps>(team, codec, map, from.keys, size, move_batch);
 }
 
 }  // namespace unfray::detail::sorting

@@ -165,8 +165,9 @@ class SegmentSort {
       std::int64_t const entries = large.chunks * level_.bin_count + 1;
       keys = scan_indices<std::int64_t>("unfray::sort::scan", exec, entries,
                                         ScanTileCounts<Counts>{Counts(level_.counts, entries)});
-      for_each_tile<Tuning::scatter_team_size>("unfray::sort::scatter", exec, large.chunks,
-                                               MoveChunks<Buffers, Tuning>{level_});
+      // Without values, a scatter leaves registers for a second team.
+      for_each_tile<Tuning::scatter_team_size, Buffers::stable ? 1 : 2>("unfray::sort::scatter", exec, large.chunks,
+                                                                        MoveChunks<Buffers, Tuning>{level_});
       segments = {level_.bins, large.segments * level_.bin_count};
     }
   }

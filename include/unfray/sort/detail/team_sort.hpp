@@ -45,6 +45,7 @@ class TeamSort {
   }
 
  private:
+  static constexpr int held = Tuning::team_held;
   using Map = BinMap<typename Buffers::Code>;
 
   struct Part {
@@ -76,10 +77,10 @@ class TeamSort {
     Map const map =
         Map::even(range, Kokkos::clamp(size / (Tuning::bin_size / 8), +Tuning::min_bins, +Tuning::team_bins));
     int const bins = static_cast<int>(map.even_bin(range.high)) + 1;
-    count_bins<Tuning>(team, buffers.codec, map, from.keys, size, starts_, bins + 1);
+    count_bins<held>(team, buffers.codec, map, from.keys, size, starts_, bins + 1);
     scan_in_place(team, starts_, bins + 1);
     for (int bin = team.rank(); bin < bins; bin += team.size()) scatter_.cursors[bin] = starts_[bin];
-    scatter_records<Tuning>(team, scatter_, buffers.codec, map, buffers.other_side(segment), from, size, bins);
+    scatter_records<held>(team, scatter_, buffers.codec, map, buffers.other_side(segment), from, size, bins);
     return bins;
   }
 
@@ -88,8 +89,8 @@ class TeamSort {
   KOKKOS_FUNCTION void count_and_rewrite(Team const& team, Buffers const& buffers, Segment const& segment,
                                          MinMax<typename Buffers::Code> range) {
     int const codes = static_cast<int>(range.span()) + 1;
-    count_bins<Tuning>(team, buffers.codec, Map::even(range, codes), buffers.source(segment).keys,
-                       static_cast<int>(segment.size), counts_, codes);
+    count_bins<held>(team, buffers.codec, Map::even(range, codes), buffers.source(segment).keys,
+                     static_cast<int>(segment.size), counts_, codes);
     auto keys = buffers.destination(segment).keys;
     for (int code = 0; code < codes; ++code) {
       fill_keys(team, keys, counts_[code], buffers.codec.decode(range.low + code));
@@ -100,7 +101,7 @@ class TeamSort {
   static_assert(Tuning::buckets <= 1 << (32 - Map::scale_bits));
   union {
     TileSort<Buffers, Tuning> tile_;
-    BinScatter<Tuning::team_size, Tuning::held_records, Tuning::team_bins, Buffers::stable> scatter_;
+    BinScatter<Tuning::team_size, held, Tuning::team_bins, Buffers::stable> scatter_;
     int counts_[Tuning::buckets];
   };
   int starts_[Tuning::team_bins + 1];

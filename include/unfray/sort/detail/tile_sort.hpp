@@ -15,7 +15,7 @@ template <class Buffers, class Tuning>
 class TileSort {
  public:
   template <class Team>
-  KOKKOS_FUNCTION void sort(Team const& team, Buffers const& buffers, Segment const& segment) {
+  KOKKOS_FORCEINLINE_FUNCTION void sort(Team const& team, Buffers const& buffers, Segment const& segment) {
     auto const from = buffers.source(segment);
     auto const to = buffers.destination(segment);
     auto const codec = buffers.codec;
