@@ -60,7 +60,6 @@ class Lists {
     return bounds_.stops;
   }
 
-  KOKKOS_FUNCTION Bounds const& bounds() const { return bounds_; }
   void for_each_view(auto const& visit) const { visit(bounds_); }
 
  private:

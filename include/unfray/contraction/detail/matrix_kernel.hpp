@@ -68,12 +68,6 @@ struct MultiplyTiles {
     int const bands = (panel.rows + band - 1) / band;
     int const blocks = bands * interleaved * ((panel.columns + block_columns - 1) / block_columns);
 
-    // The target arrives while the sums are made.
-    for (int column = 0; !blend.streams && column < panel.columns; ++column) {
-      T const* const target =
-          static_cast<T*>(arrays[0].data) + line(0, item, rows.first, columns.first + column).offset;
-      for (int byte = 0; byte < panel.rows * int{sizeof(T)}; byte += cache_line_bytes) prefetch<true>(target, byte);
-    }
     // The last band may reach beyond the matrix.
     for (int step = team.rank(); step < panel_depth && step < gemm.depth; step += team.size()) {
       for (int row = panel.rows; row < bands * band; ++row) scratch.a[step * a_pitch + row] = T{};
@@ -121,8 +115,6 @@ struct MultiplyTiles {
       ArrayRow const from = line(array, item, rows.first, columns.first + column);
       T* const to = buffer + column * column_stride;
       threads.for_each_pack(length, [&](auto part) UNFRAY_INLINED {
-        // The line goes on in the next panel or the next tile.
-        prefetch(from.data, (from.offset + part.first + length) * std::int64_t{sizeof(T)});
         auto const pack = from.read<ScalarSet<T>>(part);
         if (row_stride == 1) return part.store(to, pack);
         part.for_each([&](int i, auto row) UNFRAY_INLINED { to[row * row_stride] = pack[i]; });

@@ -5,7 +5,6 @@
 #include <string_view>
 #include <type_traits>
 #include <unfray/core/error.hpp>
-#include <unfray/core/overlap.hpp>
 #include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/transfer.hpp>
 
@@ -48,7 +47,6 @@ struct OffsetBounds {
     prefetch_entry(offsets, list + 1);
   }
 
-  bool overlaps(auto const& view) const { return spans_overlap(offsets, view); }
   void for_each_view(auto const& visit) const { visit(offsets); }
 
   void explain(std::string_view call, auto const& exec, std::int64_t list) const {
@@ -74,7 +72,6 @@ struct StartStopBounds {
     prefetch_entry(stops, list);
   }
 
-  bool overlaps(auto const& view) const { return spans_overlap(starts, view) || spans_overlap(stops, view); }
   void for_each_view(auto const& visit) const {
     visit(starts);
     visit(stops);
@@ -114,8 +111,6 @@ struct RegularBounds {
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return list * length; }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return start(list) + length; }
   KOKKOS_FUNCTION void prefetch(std::uint64_t /*list*/) const {}
-
-  bool overlaps(auto const& /*view*/) const { return false; }
 
   void explain(std::string_view call, auto const& /*exec*/, std::int64_t /*list*/) const {
     fail(call, {"the length of regular lists must not be negative, but is ", length});
