@@ -5,7 +5,6 @@
 #include <string_view>
 #include <type_traits>
 #include <unfray/core/error.hpp>
-#include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/transfer.hpp>
 
 // The ways in which Lists know where each list starts and stops. `explain` throws for a list that is not valid.
@@ -26,12 +25,6 @@ void require_position(std::string_view call, Exec const& exec, char const* name,
        {name, value > 0 ? " must be below 2^63" : " must not be negative", ", but ", name, "(", index, ") is ", value});
 }
 
-/// `index` need not be valid.
-template <class View>
-KOKKOS_FORCEINLINE_FUNCTION void prefetch_entry(View const& view, std::uint64_t index) {
-  prefetch(view.data(), static_cast<std::int64_t>(index * sizeof(*view.data()) * view.stride(0)));
-}
-
 template <class View>
 struct OffsetBounds {
   using memory_space = typename View::memory_space;
@@ -42,10 +35,6 @@ struct OffsetBounds {
   KOKKOS_FUNCTION std::int64_t size() const { return offsets.extent(0) == 0 ? 0 : offsets.extent(0) - 1; }
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return static_cast<std::int64_t>(offsets(list)); }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return start(list + 1); }
-  KOKKOS_FUNCTION void prefetch(std::uint64_t list) const {
-    prefetch_entry(offsets, list);
-    prefetch_entry(offsets, list + 1);
-  }
 
   void for_each_view(auto const& visit) const { visit(offsets); }
 
@@ -67,10 +56,6 @@ struct StartStopBounds {
   KOKKOS_FUNCTION std::int64_t size() const { return static_cast<std::int64_t>(starts.extent(0)); }
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return static_cast<std::int64_t>(starts(list)); }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return static_cast<std::int64_t>(stops(list)); }
-  KOKKOS_FUNCTION void prefetch(std::uint64_t list) const {
-    prefetch_entry(starts, list);
-    prefetch_entry(stops, list);
-  }
 
   void for_each_view(auto const& visit) const {
     visit(starts);
@@ -110,7 +95,6 @@ struct RegularBounds {
   KOKKOS_FUNCTION std::int64_t size() const { return count; }
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return list * length; }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return start(list) + length; }
-  KOKKOS_FUNCTION void prefetch(std::uint64_t /*list*/) const {}
 
   void explain(std::string_view call, auto const& /*exec*/, std::int64_t /*list*/) const {
     fail(call, {"the length of regular lists must not be negative, but is ", length});

@@ -94,7 +94,7 @@ struct CopyJoined {
     for_each_piece(team, offsets, source.size(), tile, [&](std::int64_t list, Range piece) UNFRAY_INLINED {
       source.split(list, offsets(list), piece,
                    [&](auto const& elements, std::int64_t shift, Range part) UNFRAY_INLINED {
-                     // Only a View is known to have elements beyond a list. Short lists are copied twice as fast by
+                     // Only a View is known to have elements beyond a list. Short lists are copied 1.8 times as fast by
                      // running on.
                      std::int64_t limit = 0;
                      if constexpr (AnyView<std::remove_cvref_t<decltype(elements)>> && step > 1) {

@@ -19,7 +19,7 @@ template <class Exec, class Lists, class Elements>
 struct FilterItems {
   static constexpr int tile_size = CoreTuning<hardware_of<Exec>>::items_per_tile;
   static_assert(tile_size <= UINT16_MAX);
-  /// Then all items are one segment, which on lists of a few elements is several times as fast.
+  /// Then all items are one segment, which on lists of a few elements is four times as fast.
   static constexpr bool is_flat =
       Lists::adjacent && (AnyView<Elements> || std::is_invocable_v<Elements const&, std::int64_t>);
 

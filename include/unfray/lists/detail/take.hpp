@@ -73,11 +73,7 @@ struct TakeBounds {
   Out starts;
   Out stops;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t entry) const {
-    constexpr int ahead = 64;
-    if (entry + ahead < static_cast<std::int64_t>(choice.extent(0))) bounds_of(lists).prefetch(choice(entry + ahead));
-    write(entry, static_cast<std::int64_t>(choice(entry)));
-  }
+  KOKKOS_FUNCTION void operator()(std::int64_t entry) const { write(entry, static_cast<std::int64_t>(choice(entry))); }
 
   KOKKOS_FUNCTION void operator()(std::int64_t list, std::int64_t& taken, bool is_final) const {
     if (is_final && choice(list)) write(taken, list);
