@@ -13,7 +13,7 @@ namespace unfray::detail::tuples {
 template <int MaxLists>
 class ListsWithTuples {
  public:
-  /// Gives their number, after a barrier.
+  /// Gives their number. It overwrites the earlier pick only after a scan, and ends with a barrier.
   template <class Team, class Set>
   UNFRAY_LANE_FUNCTION int pick(Team const& team, Set const& set, Range lists) {
     std::int64_t const* const offsets = set.tuple_offsets + lists.first;

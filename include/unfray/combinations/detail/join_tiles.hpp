@@ -30,7 +30,8 @@ UNFRAY_LANE_FUNCTION Range own_stretch(Team const& team, Range items) {
   return {items.first + size * team.rank(), Kokkos::min(items.first + size * (team.rank() + 1), items.last)};
 }
 
-/// Joins the threads' states into that of the first thread. `exchange` is scratch for one state a thread.
+/// Joins the threads' states into that of the first thread. `exchange` is scratch for one state a thread. A team of
+/// four or more may call this again at once, since its first step writes nothing that its last one reads.
 template <class Team, class Rule, class State>
 UNFRAY_LANE_FUNCTION void join_threads(Team const& team, Rule const& rule, State& state, State* exchange) {
   for (int step = 1; step < team.size(); step *= 2) {
@@ -39,7 +40,6 @@ UNFRAY_LANE_FUNCTION void join_threads(Team const& team, Rule const& rule, State
     team.barrier();
     if (place == 0) rule.join(state, exchange[team.rank() + step]);
   }
-  team.barrier();
 }
 
 /// Finishes each group that a tile left unfinished.

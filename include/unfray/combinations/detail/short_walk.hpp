@@ -121,10 +121,11 @@ struct ShortWalker {
     return place;
   }
 
-  /// Walks `size` lists from this place in the order, of which the first has these lengths.
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void walk_batch(int place, int size,
+  /// Walks `count` lists from this place in the order, of which the first has these lengths.
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void walk_batch(int place, int count,
                                                                                   Lengths<Pattern, int> const lengths,
                                                                                   int first_row) const {
+    int const size = step_size<lanes>(count);
     LengthOrder<AnyWalk> const own_order = order;
     int const key_of_index_0 = order.key(place) - lengths[last_source] + 1;
     auto const lanes_with = [&](int index) {

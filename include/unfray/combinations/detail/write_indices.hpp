@@ -144,7 +144,6 @@ struct WriteIndices {
       Range const lists{first, Kokkos::min(first + Tuning::lists_per_chunk, tile.touched.last)};
       take_in_order(team, scratch.room.threads(team.size(), set.pattern.n), set, scratch.picked, lists,
                     overlap(tile.tuples, {set.origin(lists.first), set.origin(lists.last)}), cursor, write);
-      team.barrier();
     }
     writer.finish();
   }
