@@ -72,8 +72,9 @@ Extents stage_blocks(Nest const& nest, int lead, Limits const& limits) {
     Side const read(nest, lead, read_order, blocks, limits);
     Side const write(nest, 0, write_order, blocks, limits);
     std::int64_t const shortest = std::min<std::int64_t>(run / 4, limits.enough_columns);
-    bool const fits = std::max(read.rows, write.rows) <= limits.max_rows &&
-                      read.rows * padded(read.columns, limits) <= limits.stage_items;
+    std::int64_t const room = run > limits.direct_run ? limits.near_stage_items : limits.stage_items;
+    bool const fits =
+        std::max(read.rows, write.rows) <= limits.max_rows && read.rows * padded(read.columns, limits) <= room;
     if (fits && std::min(read.columns, write.columns) >= shortest) return blocks;
   }
 }

@@ -26,6 +26,7 @@ Limits limits_for(int threads, bool with_gemm) {
           .sum_rows = Tuning::sum_rows,
           .row_threads = Tuning::row_threads,
           .stage_items = Tuning::stage_items,
+          .near_stage_items = Tuning::near_stage_items,
           .small_stage_items = Tuning::small_stage_items,
           .min_tiles = Tuning::min_tiles,
           .stage_padding = Tuning::stage_padding,

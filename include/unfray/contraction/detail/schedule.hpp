@@ -19,6 +19,7 @@ struct Limits {
   int sum_rows;
   int row_threads;
   int stage_items;
+  int near_stage_items;
   int small_stage_items;
   int min_tiles;
   int stage_padding;

@@ -62,7 +62,7 @@ class TileReader {
     for (int track = team.rank(); track < pass_.stage_end; track += team.size()) {
       tables_.tile[track] = tile_offset(track, number);
     }
-    if (pass_.streams_end > 1) next_tile_ = tile_offset(1, number + 1);
+    if (pass_.stage_end > 1) next_tile_ = tile_offset(is_staged() ? pass_.streams_end : 1, number + 1);
     if (pass_.column_factors_move) multiply_factors(team, column_role, number);
     multiply_factors(team, row_role, number);
     team.barrier();
@@ -121,6 +121,18 @@ class TileReader {
     return value;
   }
 
+  /// Asks for a row of what the next tile will stage. GCC would drop a call that only prefetches, unless inlined.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_stage_row(int number) const {
+    Track const& source = pass_.tracks[pass_.streams_end];
+    if (!source.contiguous) return;
+    int const item_bytes =
+        Scalars::visit(source.type, [](auto from) -> int { return sizeof(typename decltype(from)::type); });
+    std::int64_t const first = (next_tile_ + tables_.row[pass_.streams_end][number]) * item_bytes;
+    int const bytes = pass_.stage_columns * item_bytes;
+    for (int byte = 0; byte < bytes; byte += cache_line_bytes) prefetch(source.data, first + byte);
+    prefetch(source.data, first + bytes - 1);
+  }
+
  private:
   KOKKOS_FORCEINLINE_FUNCTION ArrayRow row_at(int track, std::int64_t offset, std::int64_t const* offsets) const {
     Track const& source = pass_.tracks[track];
@@ -172,7 +184,7 @@ class TileReader {
 
   CheckedPass const& pass_;
   Tables& tables_;
-  std::int64_t next_tile_ = 0;  // where the first stream has its next tile
+  std::int64_t next_tile_ = 0;  // where the array that is prefetched has its next tile
 };
 
 }  // namespace unfray::detail

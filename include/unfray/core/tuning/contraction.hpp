@@ -37,6 +37,8 @@ struct ContractionTuning {
                scratch_budget(hardware, map_team_size) - row_table_bytes - max_columns * column_bytes) /
       item_bytes;
   static constexpr int direct_run = tuned(hardware, 2048, 256) / item_bytes;
+  /// Runs that are long anyway take only this much of it, which stays in the nearest cache.
+  static constexpr int near_stage_items = tuned(hardware, (36 << 10) / item_bytes, stage_items);
   /// A tile that would be smaller is filled up to this, as long as min_tiles remain. So is one with structural zeros.
   static constexpr int small_stage_items = tuned(hardware, (8 << 10) / item_bytes, stage_items);
   static constexpr int min_tiles = tuned(hardware, 2, 2048);

@@ -91,20 +91,20 @@ struct CopyJoined {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team) const {
     Range const tile = tile_range(team.tile(), tile_size, total);
-    for_each_piece(team, offsets, source.size(), tile, [&](std::int64_t list, Range piece) UNFRAY_INLINED {
-      source.split(list, offsets(list), piece,
-                   [&](auto const& elements, std::int64_t shift, Range part) UNFRAY_INLINED {
-                     // Only a View is known to have elements beyond a list. Short lists are copied 1.8 times as fast by
-                     // running on.
-                     std::int64_t limit = 0;
-                     if constexpr (AnyView<std::remove_cvref_t<decltype(elements)>> && step > 1) {
-                       limit = Kokkos::min(tile.last, static_cast<std::int64_t>(elements.extent(0)) - shift);
-                     }
-                     write_with_overrun<step>(team, part, limit, [&](std::int64_t item) UNFRAY_INLINED {
-                       out(item) = static_cast<T>(element_at(elements, list, shift + item));
-                     });
-                   });
-    });
+    auto const copy_piece = [&](std::int64_t list, Range piece) UNFRAY_INLINED {
+      auto const copy_part = [&](auto const& elements, std::int64_t shift, Range part) UNFRAY_INLINED {
+        // Only a View is known to have elements beyond a list. Running on copies short lists 1.8 times as fast.
+        std::int64_t limit = 0;
+        if constexpr (AnyView<std::remove_cvref_t<decltype(elements)>> && step > 1) {
+          limit = Kokkos::min(tile.last, static_cast<std::int64_t>(elements.extent(0)) - shift);
+        }
+        write_with_overrun<step>(team, part, limit, [&](std::int64_t item) UNFRAY_INLINED {
+          out(item) = static_cast<T>(element_at(elements, list, shift + item));
+        });
+      };
+      source.split(list, offsets(list), piece, copy_part);
+    };
+    for_each_piece(team, offsets, source.size(), tile, copy_piece);
   }
 };
 
