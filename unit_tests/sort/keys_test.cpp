@@ -110,6 +110,20 @@ TEST(Sort, FewDistinctKeysAreCountedUnlessOneIsRare) {
   }
 }
 
+TEST(Sort, FewDistinctKeysNeedNoOtherSort) {
+  namespace sorting = unfray::detail::sorting;
+  using Pass = sorting::DistinctKeysPass<std::uint64_t, Tuning>;
+  Exec const exec;
+  sorting::SortWorkspace<support::Memory> workspace;
+  auto const keys = upload(make_keys<std::uint64_t>(Shape::few_distinct, many));
+  Pass const pass{sorting::Column<std::uint64_t>::of(keys), many, Tuning::tile / 4,
+                  workspace.spare.get<Pass::Table>("test", exec, 1),
+                  workspace.keys.get<std::uint64_t>("test", exec, Pass::Table::sample)};
+  EXPECT_TRUE(sort_few_distinct(sorting::SortCall<Exec>{"test", exec, workspace},
+                                sorting::Codec<std::uint64_t, false>{}, pass));
+  EXPECT_TRUE(std::ranges::is_sorted(download(keys)));
+}
+
 /// A public call gives one team more than a tile only among millions of keys.
 template <bool Stable>
 void expect_one_team_sorts(std::vector<std::int64_t> const& keys) {

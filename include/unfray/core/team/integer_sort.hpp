@@ -212,17 +212,6 @@ class SoloIntegerSort {
   int crowded_count_;
 };
 
-/// How many of items[first, last) go before items[index] in a stable sort.
-template <class Unsigned>
-KOKKOS_FORCEINLINE_FUNCTION int count_preceding(Unsigned const* items, int first, int last, int index) {
-  Unsigned const item = items[index];
-  int count = 0;
-  for (int other = first; other < last; ++other) {
-    count += static_cast<int>(items[other] < item) | static_cast<int>((items[other] == item) & (other < index));
-  }
-  return count;
-}
-
 /// A wide team. Atomics group the integers by bucket, in any order, and each then counts those in its bucket that
 /// precede it. Integers that crowd a bucket go through a sorting network instead.
 template <class Unsigned, int Capacity, int Buckets>
@@ -252,9 +241,15 @@ class WideIntegerSort {
     }
     team.barrier();
     for (int index = team.rank(); index < size; index += team.size()) {
-      int const bucket = bucket_of(input_[index]);
-      int const first = bucket == 0 ? 0 : counts_[bucket - 1];
-      output_[shift == 0 ? index : first + count_preceding(input_, first, counts_[bucket], index)] = input_[index];
+      Unsigned const item = input_[index];
+      int const bucket = bucket_of(item);
+      // With no shift, the integers in a bucket are equal.
+      int const first = shift == 0 ? index : bucket == 0 ? 0 : counts_[bucket - 1];
+      int const last = shift == 0 ? index : counts_[bucket];
+      int rank = first;
+      for (int other = first; other < last; ++other)
+        rank += (other < index ? input_[other] <= item : input_[other] < item) ? 1 : 0;
+      output_[rank] = item;
     }
     team.barrier();
   }

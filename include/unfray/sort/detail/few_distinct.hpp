@@ -103,7 +103,6 @@ struct CountDistinctKeys : DistinctKeysPass<Bits, Tuning> {
       });
       if (across<AnyBits>(team, strangers != 0 ? 1 : 0) != 0) return;
     }
-    team.barrier();
     for (int index = team.rank(); index < known.size; index += team.size()) {
       Kokkos::atomic_add(&known.counts[index], scratch.counts[bucket_of(known.keys[index])]);
     }

@@ -59,16 +59,15 @@ class BinFitter {
   /// About how often, in all, the sample's keys would be binned again because `map` overfills their bins.
   template <class Team>
   KOKKOS_FUNCTION int later_passes(Team const& team, BinMap<Code> const& map, int bins, std::int64_t key_count) {
+    auto const in_tile = static_cast<int>(Tuning::tile / (key_count / size_));
+    auto const passes_for = [=, size = size_, full = 32 * size_ / Kokkos::max(bins, 256)](int count) {
+      return count * ((count > in_tile ? 1 : 0) + (count > full ? 1 : 0) + (count > size / 8 ? 2 : 0));
+    };
     clear_table(team, cells_, bins);
-    for (int index = team.rank(); index < size_; index += team.size()) {
-      count_one(team, cells_[map.bin_of(sample_[index])]);
-    }
-    team.barrier();
     int passes = 0;
-    for (int bin = team.rank(); bin < bins; bin += team.size()) {
-      int const count = cells_[bin];
-      passes += count * ((count * (key_count / size_) > Tuning::tile ? 1 : 0) +
-                         (count > 32 * size_ / Kokkos::max(bins, 256) ? 1 : 0) + (count > size_ / 8 ? 2 : 0));
+    for (int index = team.rank(); index < size_; index += team.size()) {
+      int const earlier = count_one(team, cells_[map.bin_of(sample_[index])]);
+      passes += passes_for(earlier + 1) - passes_for(earlier);
     }
     return across<Sum>(team, passes);
   }
@@ -110,19 +109,19 @@ class BinFitter {
   /// The median of a few samples, from all along the keys.
   template <class Team>
   KOKKOS_FUNCTION Code rough_median(Team const& team) {
-    for (int index = team.rank(); index < few; index += team.size()) few_[index] = sample_[index * (size_ / few)];
-    team.barrier();
+    constexpr int few = 31;
+    int const stride = size_ / few;
     Code median = 0;
     for (int index = team.rank(); index < few; index += team.size()) {
-      if (count_preceding(few_, 0, few, index) == few / 2) median = few_[index];
+      int lesser = 0;
+      for (int other = 0; other < few; ++other) lesser += sample_[other * stride] < sample_[index * stride] ? 1 : 0;
+      if (lesser <= few / 2) median = Kokkos::max(median, sample_[index * stride]);
     }
     return across<Greatest>(team, median);
   }
 
   static_assert(Tuning::max_bins <= 1 << Tuning::cell_bits);
-  static constexpr int few = 31;
   Code sample_[Tuning::sample];
-  Code few_[few];
   int cells_[(1 << Tuning::cell_bits) + 1];
   int size_;
 };
