@@ -3,7 +3,6 @@
 #include <Kokkos_Core.hpp>
 #include <string_view>
 #include <unfray/combinations/detail/long_walk.hpp>
-#include <unfray/core/tiles.hpp>
 
 // The consumers that treat each tuple on its own. Each is a function of a block.
 namespace unfray::detail::tuples {
@@ -54,9 +53,10 @@ struct VisitTuples {
   AnyWalk walk;
   Consumer consumer;
 
+  KOKKOS_FUNCTION auto const& tuple_set() const { return walk.set; }
+
   template <class Team>
-  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    Tile const tile = walk.tiling.tile(walk.set, team.tile());
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch, Tile const tile) const {
     if (tile.tuples.size() == 0) return;
     LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(
         tile.touched, tile.tuples, [&](auto const& window) { visit_window(*this, team, scratch, window); });
@@ -80,7 +80,7 @@ void visit_tuples(std::string_view call, char const* label, Exec const& exec, An
                   Elements const& elements, Consumer const& consumer) {
   using AnyWalk = WalkOf<AnyPlan, Elements, char>;
   VisitTuples<AnyWalk, Consumer> const kernel{make_walk<char>(call, plan, elements), consumer};
-  for_each_tile<AnyWalk::team_size>(label, exec, kernel.walk.tiling.tiles(), kernel);
+  launch_tiles<typename AnyWalk::Tuning, AnyWalk::team_size>(label, exec, kernel.walk.tiling, kernel);
 }
 
 }  // namespace unfray::detail::tuples

@@ -17,7 +17,6 @@ template <class AnyWalk>
 class LengthOrder {
   using Tuning = typename AnyWalk::Tuning;
   static constexpr int sources = AnyWalk::sources;
-  static constexpr int parts = sources == 1 ? Tuning::counters_per_length : 1;
   static constexpr int max_counters = Tuning::counter_bytes / sizeof(int);
 
   KOKKOS_FUNCTION static constexpr int long_key_for(int base) {
@@ -26,23 +25,21 @@ class LengthOrder {
     return key;
   }
 
-  KOKKOS_FUNCTION static constexpr int counters_for(int base) { return (long_key_for(base) + 1) * parts; }
-
  public:
   /// Enough threads must have room to stage a short list in each lane, and its indices must fit a ticket.
   static constexpr int max_short_length = [] {
     int const lists = std::min(AnyWalk::team_size, Tuning::least_busy_threads) * AnyWalk::lanes;
     int length = std::min({Tuning::max_short_length, AnyWalk::capacity / lists - 1,
                            1 << std::min(Tickets<typename AnyWalk::Pattern>::index_bits, 30)});
-    while (length > 0 && counters_for(length + 1) >= max_counters) --length;
+    while (length > 0 && long_key_for(length + 1) + 2 > max_counters) --length;
     return std::max(length, 0);
   }();
 
   struct Scratch {
-    int counters[counters_for(max_short_length + 1) + 1];
-    /// For each list, its key and how many lists its counter had before it. Then the lists in their order.
-    std::uint16_t keys[AnyWalk::lists_per_chunk];
-    std::uint16_t turns[AnyWalk::lists_per_chunk];
+    /// One for each key, the greatest first, and their total.
+    int counters[long_key_for(max_short_length + 1) + 2];
+    /// Each list's key, and in the upper half its turn among the lists with that key.
+    std::uint32_t keys[AnyWalk::lists_per_chunk];
     std::uint16_t entries[AnyWalk::lists_per_chunk];
   };
 
@@ -61,37 +58,38 @@ class LengthOrder {
         scratch.keys[first + lane] = key_of(set, lists.first + first + lane, base, long_key);
       });
     }
-    int const counters = counters_for(base);
-    for (int counter = team.rank(); counter < counters; counter += team.size()) scratch.counters[counter] = 0;
+    for (int counter = team.rank(); counter <= long_key; counter += team.size()) scratch.counters[counter] = 0;
     team.barrier();
-    auto const counter_of = [&](std::int64_t entry) -> int& {
-      return scratch.counters[(long_key - scratch.keys[entry]) * std::int64_t{parts} + (entry & (parts - 1))];
-    };
+    int* const counter_of_0 = scratch.counters + long_key;
     // The order of the atomics chooses who walks a list, which changes no answer.
     UNFRAY_UNROLL(4)
     for (std::int64_t entry = team.rank(); entry < count; entry += team.size()) {
-      scratch.turns[entry] = static_cast<std::uint16_t>(count_one(team, counter_of(entry)));
+      std::uint32_t const key = scratch.keys[entry];
+      scratch.keys[entry] = key | count_one(team, *(counter_of_0 - key)) << 16;
     }
-    scan_with_total(team, scratch.counters, counters);
+    scan_with_total(team, scratch.counters, long_key + 1);
     UNFRAY_UNROLL(4)
     for (std::int64_t entry = team.rank(); entry < count; entry += team.size()) {
-      scratch.entries[counter_of(entry) + scratch.turns[entry]] = static_cast<std::uint16_t>(entry);
+      std::uint32_t const key = scratch.keys[entry];
+      scratch.entries[*(counter_of_0 - (key & UINT16_MAX)) + (key >> 16)] = static_cast<std::uint16_t>(entry);
     }
     team.barrier();
   }
 
   UNFRAY_LANE_FUNCTION std::int64_t list(std::int64_t place) const { return first_list_ + scratch_.entries[place]; }
-  UNFRAY_LANE_FUNCTION int key(int place) const { return scratch_.keys[scratch_.entries[place]]; }
+  UNFRAY_LANE_FUNCTION int key(int place) const {
+    return static_cast<std::uint16_t>(scratch_.keys[scratch_.entries[place]]);
+  }
 
   /// The place after the last list that has at least this key.
-  UNFRAY_LANE_FUNCTION int end_of(int key) const { return scratch_.counters[(long_key_ - key + 1) * parts]; }
+  UNFRAY_LANE_FUNCTION int end_of(int key) const { return scratch_.counters[long_key_ - key + 1]; }
   UNFRAY_LANE_FUNCTION int long_end() const { return end_of(long_key_); }
   UNFRAY_LANE_FUNCTION int short_end() const { return end_of(1); }
 
  private:
   // Lengths are random, so there is no branch here.
   template <class Set>
-  UNFRAY_LANE_FUNCTION static std::uint16_t key_of(Set const& set, std::int64_t list, int base, int long_key) {
+  UNFRAY_LANE_FUNCTION static std::uint32_t key_of(Set const& set, std::int64_t list, int base, int long_key) {
     static_assert(max_short_length <= UINT8_MAX);
     std::uint64_t key = 0;
     // Each of these is negative if it holds.
@@ -105,7 +103,7 @@ class LengthOrder {
       is_idle |= length - set.pattern.least_length();
     }
     key = is_long < 0 ? long_key : key;
-    return static_cast<std::uint16_t>(key & ~(is_idle >> 63));
+    return static_cast<std::uint32_t>(key & ~(is_idle >> 63));
   }
 
   Scratch const& scratch_;

@@ -9,7 +9,6 @@
 #include <unfray/combinations/detail/long_walk.hpp>
 #include <unfray/combinations/detail/short_walk.hpp>
 #include <unfray/combinations/per_element.hpp>
-#include <unfray/core/tiles.hpp>
 
 // The kernel of every reduction. A group has its answer written by the tile in which it starts, or by JoinTiles.
 namespace unfray::detail::tuples {
@@ -38,16 +37,17 @@ struct ReduceTiles {
   /// One for each tile, or null if there is one tile.
   SharedGroups<State>* shared = nullptr;
 
+  KOKKOS_FUNCTION auto const& tuple_set() const { return walk.set; }
+
   template <class Team>
-  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    Tile const tile = walk.tiling.tile(walk.set, team.tile());
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch, Tile const tile) const {
     if (shared != nullptr && team.rank() == 0) {
-      shared[team.tile()].continued.group = shared[team.tile()].unfinished.group = -1;
+      shared[tile.number].continued.group = shared[tile.number].unfinished.group = -1;
     }
     if constexpr (has_short_lists) {
       reduce_by_length(team, scratch, tile);
     } else {
-      reduce_in_order(team, scratch, tile.tuples, tile.touched, groups_of(tile));
+      reduce_in_order(team, scratch, tile, tile.touched, groups_of(tile));
     }
   }
 
@@ -74,7 +74,7 @@ struct ReduceTiles {
                                                       : whole.last;
         if (list < tile.touched.first || list >= tile.touched.last) continue;
         if (overlap(tile.tuples, walk.set.facts(list).tuples).size() <= 0) continue;
-        reduce_in_order(team, scratch, tile.tuples, {list, list + 1}, {list, list + 1});
+        reduce_in_order(team, scratch, tile, {list, list + 1}, {list, list + 1});
       }
     }
   }
@@ -133,17 +133,17 @@ struct ReduceTiles {
   }
 
   template <class Team>
-  KOKKOS_FUNCTION void reduce_in_order(Team const& team, Scratch& scratch, Range tile_tuples, Range lists,
+  KOKKOS_FUNCTION void reduce_in_order(Team const& team, Scratch& scratch, Tile const& tile, Range lists,
                                        Range groups) const {
-    LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(lists, tile_tuples, [&](auto const& window) {
+    LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(lists, tile.tuples, [&](auto const& window) {
       Range const here = overlap(groups, {groups_before(window.lists.first), groups_before(window.lists.last)});
-      if (here.size() > 0) reduce_window(*this, team, scratch, tile_tuples, window, here);
+      if (here.size() > 0) reduce_window(*this, team, scratch, tile, window, here);
     });
   }
 
   template <class Team>
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void reduce_window(
-      ReduceTiles const& __restrict self, Team const& team, Scratch& scratch, Range const tile_tuples,
+      ReduceTiles const& __restrict self, Team const& team, Scratch& scratch, Tile const tile,
       Window<Pattern> const window, Range const groups) {
     auto const& set = self.walk.set;
     // Where there are groups enough, or small ones, neighbouring threads take neighbouring groups and need no barrier.
@@ -163,13 +163,13 @@ struct ReduceTiles {
       }
       std::int64_t const head = ByHead ? group - list_groups.first : 0;
       if constexpr (ByHead && AnyWalk::sources > 1 && AnyWalk::fits_lanes) {
-        bool const is_whole = list.tuples.first >= tile_tuples.first && list.tuples.last <= tile_tuples.last;
+        bool const is_whole = list.tuples.first >= tile.tuples.first && list.tuples.last <= tile.tuples.last;
         if (is_whole && !together && self.suits_head_lanes(list)) {
           group += threads * self.reduce_heads(walker, window, list, group, head);
           continue;
         }
       }
-      self.reduce_group(walker, scratch, tile_tuples, window, list, group, head, together);
+      self.reduce_group(walker, scratch, tile, window, list, group, head, together);
       group += threads;
     }
   }
@@ -201,7 +201,7 @@ struct ReduceTiles {
 
   /// Answers for one group, or leaves what the tile knows of it to JoinTiles.
   template <class Walker>
-  UNFRAY_LANE_FUNCTION void reduce_group(Walker const& walker, Scratch& scratch, Range tile_tuples,
+  UNFRAY_LANE_FUNCTION void reduce_group(Walker const& walker, Scratch& scratch, Tile const& tile,
                                          Window<Pattern> const& window, ListFacts<Pattern> const& list,
                                          std::int64_t group, std::int64_t head, bool together) const {
     auto const& set = walk.set;
@@ -210,7 +210,7 @@ struct ReduceTiles {
       all = {all.first + set.pattern.count_before(list.lengths, head),
              all.first + set.pattern.count_before(list.lengths, head + 1)};
     }
-    Range const here = overlap(all, tile_tuples);
+    Range const here = overlap(all, tile.tuples);
     Range const own = together && here.size() > 0 ? own_stretch(walker.team, here) : here;
 
     State state = fold.rule.identity();
@@ -223,7 +223,7 @@ struct ReduceTiles {
     if (together) join_threads(walker.team, fold.rule, state, scratch.states.items);
     if (together && walker.team.rank() != 0) return;
     if (here.size() > 0 && here.size() < all.size() && here.size() < set.clip(all.last) - set.clip(all.first)) {
-      SharedGroups<State>& parts = shared[walker.team.tile()];
+      SharedGroups<State>& parts = shared[tile.number];
       PartialAnswer<State>& part = set.clip(all.first) < here.first ? parts.continued : parts.unfinished;
       part.group = group;
       part.list = list.number;
@@ -302,7 +302,7 @@ void reduce_by_rule(std::string_view call, Exec const& exec, Groups const& group
     loan = plan.memory->workspace.lend(exec);
     kernel.shared = loan.buffer->template get<SharedGroups<State>>(call, exec, tiles);
   }
-  for_each_tile<AnyWalk::team_size>("unfray::combinations::reduce", exec, tiles, kernel);
+  launch_tiles<Tuning, AnyWalk::team_size>("unfray::combinations::reduce", exec, kernel.walk.tiling, kernel);
   if (tiles <= 1) return;
   for_each_tile<AnyWalk::team_size>("unfray::combinations::join_tiles", exec,
                                     divide_up(tiles, Tuning::joined_tiles_per_team),

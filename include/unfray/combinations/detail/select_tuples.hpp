@@ -39,10 +39,11 @@ struct SelectTuples {
   bool is_storing = false;
   SelectionBuffers<Space> out = {};
 
+  KOKKOS_FUNCTION auto const& tuple_set() const { return walk.set; }
+
   template <class Team>
-  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    Tile const tile = walk.tiling.tile(walk.set, team.tile());
-    Range rows = is_storing ? Range{tile_rows[team.tile()], tile_rows[team.tile() + 1]} : Range{0, 0};
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch, Tile const tile) const {
+    Range rows = is_storing ? Range{tile_rows[tile.number], tile_rows[tile.number + 1]} : Range{0, 0};
     int own_count = 0;
     // The second launch need not look at the tuples of a tile in which none passed.
     Range const tuples = is_storing && rows.size() == 0 ? Range{0, 0} : tile.tuples;
@@ -60,7 +61,7 @@ struct SelectTuples {
     });
     if (is_storing) return;
     int const count = across<Sum>(team, own_count);
-    if (team.rank() == 0) tile_rows[team.tile() + 1] = count;
+    if (team.rank() == 0) tile_rows[tile.number + 1] = count;
   }
 
  private:
@@ -118,14 +119,16 @@ std::int64_t select_tuples(std::string_view call, Exec const& exec, SelectionBuf
   auto const loan = plan.memory->workspace.lend(exec);
   kernel.tile_rows = loan.buffer->template get<std::int64_t>(call, exec, tiles + 1);
   reserve(call, "unfray::combinations::selected_offsets", exec, out.offsets, plan.set.list_count + 1);
-  for_each_tile<AnyWalk::team_size>("unfray::combinations::count_selected", exec, tiles, kernel);
+  launch_tiles<typename AnyWalk::Tuning, AnyWalk::team_size>("unfray::combinations::count_selected", exec,
+                                                             kernel.walk.tiling, kernel);
   auto const total = scan_indices<std::int64_t>("unfray::combinations::selected_offsets", exec, tiles + 1,
                                                 ScanTileCounts<Counts>{Counts(kernel.tile_rows, tiles + 1)});
   reserve_rows(call, exec, out, total, AnyWalk::n);
   copy_from_host<Space>(exec, out.offsets.data() + plan.set.list_count, &total, 1);
   kernel.is_storing = true;
   kernel.out = out;
-  for_each_tile<AnyWalk::team_size>("unfray::combinations::store_selected", exec, tiles, kernel);
+  launch_tiles<typename AnyWalk::Tuning, AnyWalk::team_size>("unfray::combinations::store_selected", exec,
+                                                             kernel.walk.tiling, kernel);
   return total;
 }
 

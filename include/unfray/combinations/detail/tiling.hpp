@@ -7,12 +7,14 @@
 #include <unfray/combinations/detail/tuple_set.hpp>
 #include <unfray/core/count.hpp>
 #include <unfray/core/error.hpp>
+#include <unfray/core/tiles.hpp>
 
 namespace unfray::detail::tuples {
 
 /// The lists that start in a tile, and its tuples. The first of these may belong to the list before, and the tuples of
 /// the last list may go on in later tiles.
 struct Tile {
+  std::int64_t number;
   Range lists;
   Range tuples;
   /// Its lists, and the one before if that has tuples here.
@@ -39,7 +41,7 @@ class Tiling {
     Cut const first = cut(set, number * tile_cost_, 0);
     Cut const last = cut(set, (number + 1) * tile_cost_, first.list);
     std::int64_t const first_touched = first.list - (first.tuple < set.tuples_before(first.list) ? 1 : 0);
-    return {{first.list, last.list}, {first.tuple, last.tuple}, {first_touched, last.list}};
+    return {number, {first.list, last.list}, {first.tuple, last.tuple}, {first_touched, last.list}};
   }
 
  private:
@@ -85,6 +87,33 @@ Tiling tiling_of(std::string_view call, AnyPlan const& plan, std::int64_t wanted
   std::int64_t const share = plan.size() / Tuning::wanted_tiles + lists * Tuning::list_cost / Tuning::wanted_tiles;
   std::int64_t const cost = std::clamp(std::max(share, wanted_cost), Tuning::min_tile_cost, Tuning::max_tile_cost);
   return {call, lists, plan.size(), Tuning::list_cost, std::max(cost, least_cost)};
+}
+
+/// A team takes neighbouring tiles in a row, so that it can prefetch the next, and is alone in the pages that it
+/// writes.
+template <class Tuning, class Kernel>
+struct TakeTiles {
+  using Scratch = typename Kernel::Scratch;
+  Kernel kernel;
+  Tiling tiling;
+  int tiles_per_turn;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    std::int64_t const first = team.tile() * tiles_per_turn;
+    for (int tile = 0; tile < Tuning::max_tiles_per_turn && tile < tiles_per_turn; ++tile) {
+      if (first + tile < tiling.tiles()) kernel(team, scratch, tiling.tile(kernel.tuple_set(), first + tile));
+    }
+  }
+};
+
+/// kernel(team, scratch, tile) for each tile of kernel.tuple_set().
+template <class Tuning, int TeamSize, class Exec, class Kernel>
+void launch_tiles(char const* label, Exec const& exec, Tiling const& tiling, Kernel const& kernel) {
+  std::int64_t const share = tiling.tiles() / (Tuning::turns_per_team * concurrency_of(exec));
+  auto const tiles_per_turn = static_cast<int>(std::clamp<std::int64_t>(share, 1, Tuning::max_tiles_per_turn));
+  for_each_tile<TeamSize>(label, exec, divide_up(tiling.tiles(), tiles_per_turn),
+                          TakeTiles<Tuning, Kernel>{kernel, tiling, tiles_per_turn});
 }
 
 }  // namespace unfray::detail::tuples

@@ -99,8 +99,9 @@ struct Walk {
   static constexpr int n = Pattern::fixed_n;
   static constexpr int sources = Pattern::sources;
 
-  /// Besides its state, a list has three numbers in a LengthOrder. A team joins its threads' states in the same array.
-  static constexpr int list_bytes = sizeof(State) + 3 * sizeof(std::uint16_t);
+  /// Besides its state, a list has a key and a place in a LengthOrder. A team joins its threads' states in the same
+  /// array.
+  static constexpr int list_bytes = sizeof(State) + sizeof(std::uint32_t) + sizeof(std::uint16_t);
   static constexpr int lists_per_chunk = std::clamp(Tuning::list_bytes / list_bytes, 1, Tuning::lists_per_chunk);
   static constexpr int team_size = std::min<int>(std::bit_floor(unsigned{lists_per_chunk}), Tuning::team_size);
 

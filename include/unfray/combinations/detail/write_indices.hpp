@@ -109,13 +109,15 @@ struct WriteIndices {
   };
 
   TupleSet<Pattern> set;
-  Tiling tiling;
   ShortListTable<Pattern, T> table;
   IndexOutput<T> out;
 
+  KOKKOS_FUNCTION auto const& tuple_set() const { return set; }
+
   template <class Team>
-  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    Tile const tile = tiling.tile(set, team.tile());
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void operator()(Team const& team,
+                                                                                  Scratch& __restrict scratch,
+                                                                                  Tile const tile) const {
     if (tile.tuples.size() == 0) return;
     // Copies, since for all the compiler knows a store could change the members.
     auto const own_table = table;
@@ -176,8 +178,8 @@ void launch_indices(std::string_view call, Exec const& exec, AnyPlan const& plan
     for_each_tile<Tuning::team_size>("unfray::combinations::short_list_table", exec, table.longest + 1,
                                      FillShortListTable<Tuning, Pattern, T>{set.pattern, table});
   }
-  for_each_tile<Tuning::team_size>("unfray::combinations::indices", exec, tiling.tiles(),
-                                   WriteIndices<Tuning, Pattern, T, Layout>{set, tiling, table, out});
+  launch_tiles<Tuning, Tuning::team_size>("unfray::combinations::indices", exec, tiling,
+                                          WriteIndices<Tuning, Pattern, T, Layout>{set, table, out});
 }
 
 /// Memory that `is_fresh` from the system is in the cache as it is first touched, so stores should not bypass that.

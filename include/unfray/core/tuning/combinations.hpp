@@ -44,6 +44,11 @@ struct CombinationsTuning {
   /// The tiles of a reduction grow rather than exceed this number, plus some for each list, so memory stays bounded.
   static constexpr std::int64_t max_tiles = 4096;
 
+  /// A team takes up to this many neighbouring tiles, if that leaves it that many turns. It keeps no barrier between.
+  static constexpr int max_tiles_per_turn = tuned(hardware, 16, 1);
+  static constexpr int turns_per_team = 8;
+  static_assert(team_size == 1 || max_tiles_per_turn == 1);
+
   /// A chunk holds at most this many lists. It aims for that many elements, which should stay in a core's cache.
   static constexpr int lists_per_chunk = tuned(hardware, 2048, scratch_bytes < 32 << 10 ? 256 : 512);
   static constexpr std::int64_t elements_per_chunk = tuned(hardware, 8 << 10, 1 << 20);
@@ -54,8 +59,6 @@ struct CombinationsTuning {
   /// Nor is a list with this many tuples more than twice those of the list that many places after it in length.
   static constexpr int lonely_tuples = 256;
   static constexpr int wanted_company = 7;
-  /// Lists of one length take turns among this many counters, so that they do not wait for each other.
-  static constexpr int counters_per_length = tuned(hardware, 4, 1);
   /// A batch prefetches this many cache lines as it stages an index, and as it visits a tuple.
   static constexpr int lines_per_index = 16;
   static constexpr int lines_per_tuple = 8;
