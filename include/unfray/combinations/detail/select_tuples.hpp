@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <unfray/combinations/detail/fold.hpp>
 #include <unfray/combinations/detail/long_walk.hpp>
 #include <unfray/core/launch.hpp>

@@ -10,7 +10,6 @@
 #include <unfray/combinations/detail/in_order.hpp>
 #include <unfray/combinations/detail/tiling.hpp>
 #include <unfray/core/team/row_writer.hpp>
-#include <unfray/core/tiles.hpp>
 
 // The one writer of indices and positions. Its integers have no sign, so that Views of one width share their kernels.
 namespace unfray::detail::tuples {
