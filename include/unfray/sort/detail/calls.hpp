@@ -123,7 +123,7 @@ struct SortRecords {
     if constexpr (std::is_same_v<Order, Direction> && Encodable<Key> && (ride_along<Values...> || Lists::adjacent)) {
       sort_numbers(call, order.descends, lists, totals, keys, values...);
     } else if constexpr (is_alone && !is_comparator && ride_along<Keys>) {
-      // Numbers that are sorted by a projection, such as their magnitude, need no gather: 1.5 times as fast.
+      // Numbers that are sorted by a projection, such as their magnitude, need no gather: 1.4 times as fast.
       find_order(call, lists, pack(call, lists, totals), totals, order, Column<Key const>::of(keys),
                  AnyColumn::of(keys), true);
     } else if constexpr (is_alone && is_comparator) {
