@@ -18,7 +18,8 @@ KOKKOS_INLINE_FUNCTION BitsOfReal<Real> magnitude_bits(Real const& value) {
 }
 
 template <class Real>
-inline constexpr BitsOfReal<Real> infinity_bits = std::is_same_v<Real, float> ? 0x7f800000 : 0x7ff0000000000000;
+inline constexpr auto infinity_bits =
+    static_cast<BitsOfReal<Real>>(std::is_same_v<Real, float> ? 0x7f800000 : 0x7ff0000000000000);
 
 /// Of a complex number, whether either part is. Any other type is NaN where it differs from itself.
 template <class T>

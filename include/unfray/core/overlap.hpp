@@ -123,16 +123,4 @@ bool are_apart(Arguments const&... arguments) {
   return !views.overlap();
 }
 
-/// Whether the stretches of memory that two Views span meet. To be removed: use require_apart or are_apart.
-template <class A, class B>
-bool spans_overlap([[maybe_unused]] A const& a, [[maybe_unused]] B const& b) {
-  if constexpr (AnyView<A> && AnyView<B>) {
-    auto const address = [](void const* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
-    return a.size() > 0 && b.size() > 0 && address(a.data()) < address(b.data() + b.span()) &&
-           address(b.data()) < address(a.data() + a.span());
-  } else {
-    return false;
-  }
-}
-
 }  // namespace unfray::detail

@@ -19,8 +19,10 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(Team const& team, Offsets const&
     std::int64_t const end = find_segment(offsets, {segment, segments}, items.last - 1) + 1;
     for (std::int64_t item = items.first; item < items.last; ++segment) {
       // An empty segment mostly comes alone.
-      if (offsets(segment + 1) <= item && offsets(++segment + 1) <= item)
-        segment = find_segment(offsets, {segment, end}, item);
+      if (offsets(segment + 1) <= item) {
+        ++segment;
+        if (offsets(segment + 1) <= item) segment = find_segment(offsets, {segment, end}, item);
+      }
       std::int64_t const last = Kokkos::min<std::int64_t>(offsets(segment + 1), items.last);
       visit(segment, Range{item, last});
       item = last;
