@@ -66,11 +66,14 @@ struct Lanes<T, Count, std::integer_sequence<int, Lane...>> {
 
 /// Copies one cache line to an aligned address, past the cache where the processor can.
 KOKKOS_INLINE_FUNCTION void stream_line(void* to, void const* from) {
-  if constexpr (lane_count<char> == 1) return static_cast<void>(memcpy(to, from, cache_line_bytes));
+#if UNFRAY_VECTOR_BYTES == 0
+  memcpy(to, from, cache_line_bytes);
+#else
   UNFRAY_UNROLL(4)
   for (int byte = 0; byte < cache_line_bytes; byte += lane_count<char>) {
     Lanes<char>::stream(static_cast<char*>(to) + byte, Lanes<char>::load(static_cast<char const*>(from) + byte));
   }
+#endif
 }
 
 KOKKOS_INLINE_FUNCTION void finish_streaming_lines() {
