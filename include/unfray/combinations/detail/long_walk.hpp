@@ -245,8 +245,12 @@ struct LongWalker {
     }
     window.tuples = overlap(tile_tuples, {set.origin(lists.first), set.origin(window.lists.last)});
     if constexpr (AnyWalk::can_stage) {
-      int const uses = AnyWalk::Staged::are_views ? Tuning::min_uses_of_staged_view : 0;
-      window.is_staged = window.is_staged && window.tuples.size() > uses * room_before(window.lists.last);
+      // Views are staged only for vector code, and only where that repays the copy.
+      std::int64_t const room = room_before(window.lists.last);
+      window.is_staged =
+          window.is_staged && window.tuples.size() > 0 &&
+          (!AnyWalk::Staged::are_views || (step_size<AnyWalk::lanes>(room) >= Tuning::min_vector_length &&
+                                           window.tuples.size() > Tuning::min_uses_of_staged_view * room));
       if (!window.is_staged) return window;
       for_each_constant(Upto<AnyWalk::staged_slots>{}, [&](auto slot) {
         constexpr int source = source_of<Pattern>(decltype(slot)::value);
