@@ -52,7 +52,10 @@ void expect_integers_sort() {
       std::vector<Unsigned> items(size);
       for (Unsigned& item : items) {
         auto const any = static_cast<Unsigned>(random());
-        item = shape == 0 ? any : shape == 1 ? any % 7 : shape == 2 ? any >> random() % (8 * sizeof(any)) : ~(any % 2000);
+        item = shape == 0   ? any
+               : shape == 1 ? any % 7
+               : shape == 2 ? any >> random() % (8 * sizeof(any))
+                            : ~(any % 2000);
       }
       auto const view = upload(items);
       for_each_tile<team_size>("sort", Exec{}, 1, SortIntegers<Unsigned>{{view.data()}, size});
@@ -105,7 +108,8 @@ void expect_items_scatter(int size, int used_bins) {
     expected[bin * size + filled[bin]++] = items[index] = index * bins + bin;
   }
   auto const from = upload(items);
-  for_each_tile<team_size>("scatter", Exec{}, 1, ScatterItems<Stable>{{from.data()}, {to.data()}, {likewise.data()}, size});
+  for_each_tile<team_size>("scatter", Exec{}, 1,
+                           ScatterItems<Stable>{{from.data()}, {to.data()}, {likewise.data()}, size});
   auto actual = download(to);
   for (int bin = 0; !Stable && bin < bins; ++bin) std::sort(&actual[bin * size], &actual[bin * size] + filled[bin]);
   EXPECT_EQ(actual, expected);

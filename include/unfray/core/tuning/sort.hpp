@@ -35,7 +35,7 @@ struct SortTuning : CoreTuning<hardware> {
   /// A team takes neighbouring segments until it has about this many keys.
   static constexpr int keys_per_team = tuned(hardware, 65536, 512);
   /// Bytes of keys that a team reads before it asks again whether they can still be in order.
-  static constexpr int order_check_bytes = tuned(hardware, 4096, 16384);
+  static constexpr int order_check_bytes = tuned(hardware, 1024, 16384);
 
   /// Bins are fitted to at most this many keys, which are counted in 2^cell_bits cells.
   static constexpr int sample = tuned(hardware, 16384, scratch_bytes >= 41 << 10 ? 4096 : 2048);

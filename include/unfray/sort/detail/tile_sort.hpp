@@ -37,7 +37,9 @@ class TileSort {
     } else if constexpr (Buffers::stable) {
       auto const code_at = [&](int index) { return gap.closed(codec.encode(from.keys.load(index))); };
       find_order(team, code_at, size, range, hints);
-      auto const fetch = [&](auto const target, auto const source) { fetch_in_order(team, target, source, size); };
+      auto const fetch = [&](auto const target, auto const source) {
+        fetch_in_order(team, target, source, size, !segment.in_spare);
+      };
       fetch(to.keys, from.keys);
       with_known_width(to.values, from.values, fetch);
     } else {
@@ -121,10 +123,12 @@ class TileSort {
     return across<AnyBits>(team, falls) == 0;
   }
 
-  /// The items pass through scratch, so `to` may be `from`, and only scratch is read out of order.
+  /// Where `to` is `from`, the items pass through scratch.
   template <class Team, class Items>
-  KOKKOS_FUNCTION void fetch_in_order(Team const& team, Items const to, Items const from, int size) {
+  KOKKOS_FUNCTION void fetch_in_order(Team const& team, Items const to, Items const from, int size, bool in_place) {
     Integer const* const order = integers_.output();
+    if (!in_place)
+      return for_each(team, size, [=](int index) { to.store(index, from.load(order[index] & index_mask)); });
     Integer* const staged = integers_.input();
     for_each_loaded(team, from, size, [&](int index, Integer item) { staged[index] = item; });
     team.barrier();
