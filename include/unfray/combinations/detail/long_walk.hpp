@@ -142,13 +142,23 @@ struct LongWalker {
 
   /// The same in blocks that fill the lanes, or of one tuple each.
   template <bool InVectors, class Visit, class IsDone>
-  UNFRAY_LANE_FUNCTION void visit_runs(Window<Pattern> const& window, ListFacts<Pattern> const& list,
+  UNFRAY_LANE_FUNCTION void visit_runs(Window<Pattern> window, ListFacts<Pattern> const& list,
                                        TupleCursor<Pattern>& cursor, std::int64_t count, Visit const& visit,
                                        IsDone const& is_done) const {
     constexpr int max_size = InVectors ? AnyWalk::lanes : 1;
     bool const are_packed = Tickets<Pattern>{list.starts, list.lengths}.are_packed();
     std::uint32_t lane_numbers[max_size];
     for (int lane = 0; lane < max_size; ++lane) lane_numbers[lane] = lane;
+    if constexpr (InVectors && AnyWalk::Staged::are_views) {
+      // A long list among short ones is staged alone, which is twice as fast as staging each block of it.
+      Range const offsets{list.element_offsets[last_source],
+                          list.element_offsets[last_source] + list.lengths[last_source]};
+      if (!window.is_staged && offsets.size() < Kokkos::min<std::int64_t>(count, AnyWalk::capacity)) {
+        stage_elements<AnyWalk::staged_slots - 1>(walk, stage, {list.number, list.number + 1}, offsets, 0, 1);
+        window.element_offsets = list.element_offsets;
+        window.is_staged = true;
+      }
+    }
     cursor.for_each_run(cursor.rank + count, [&](std::int64_t run_size) {
       auto const held = hold(window, list, cursor.tuple, Upto<last>{});
       auto tuple = cursor.tuple;
