@@ -68,6 +68,9 @@ class LengthOrder {
       scratch.keys[entry] = key | count_one(team, *(counter_of_0 - key)) << 16;
     }
     scan_with_total(team, scratch.counters, long_key + 1);
+    // Read before the barrier, since a thread with no list to walk may go on and clear the counters.
+    long_end_ = end_of(long_key);
+    short_end_ = end_of(1);
     UNFRAY_UNROLL(4)
     for (std::int64_t entry = team.rank(); entry < count; entry += team.size()) {
       std::uint32_t const key = scratch.keys[entry];
@@ -83,8 +86,8 @@ class LengthOrder {
 
   /// The place after the last list that has at least this key.
   UNFRAY_LANE_FUNCTION int end_of(int key) const { return scratch_.counters[long_key_ - key + 1]; }
-  UNFRAY_LANE_FUNCTION int long_end() const { return end_of(long_key_); }
-  UNFRAY_LANE_FUNCTION int short_end() const { return end_of(1); }
+  UNFRAY_LANE_FUNCTION int long_end() const { return long_end_; }
+  UNFRAY_LANE_FUNCTION int short_end() const { return short_end_; }
 
  private:
   // Lengths are random, so there is no branch here.
@@ -109,6 +112,8 @@ class LengthOrder {
   Scratch const& scratch_;
   std::int64_t first_list_;
   int long_key_;
+  int long_end_;
+  int short_end_;
 };
 
 }  // namespace unfray::detail::tuples

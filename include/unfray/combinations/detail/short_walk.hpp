@@ -73,7 +73,7 @@ struct ShortWalker {
   std::int64_t first_list;
   PrefetchQueue<Tuning::team_size>& prefetches;
 
-  /// Gives the place in the order before which lists are left to the long walk. It ends with a barrier.
+  /// Gives the place in the order before which lists are left to the long walk. A scan follows each batch.
   template <class Team>
   KOKKOS_FUNCTION int walk_lists(Team const& team) const {
     int const long_end = skip_lonely_lists(order.long_end());
@@ -89,7 +89,6 @@ struct ShortWalker {
       if (has_room) walk_batch(place, size, lengths, first_row);
       first += team.scan(has_room ? size : 0).total;
     }
-    team.barrier();
     return long_end;
   }
 

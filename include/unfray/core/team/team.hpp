@@ -5,7 +5,7 @@
 #include <type_traits>
 
 // A team works on one tile. Both kinds have the same members, so a functor is written once. Every thread of a team
-// must reach each barrier, scan, reduce and broadcast.
+// must reach each barrier, scan, reduce and broadcast, and each of these is a barrier.
 namespace unfray::detail {
 
 template <class T>
