@@ -69,7 +69,7 @@ def compiled_kernels(gpu: str, prefix: Path, source: Path, flags: list[str]) -> 
         for report in AMD_REPORT.finditer(assembly.partition(".amdgpu_metadata")[2]):
             kernels += kernel_named(report["name"], int(report["registers"]), int(report["shared"]))
     else:
-        output = device_compile(gpu, prefix, source, [*flags, "-O0", "-Xptxas", "-v", "-o", "/dev/null"])
+        output = device_compile(gpu, prefix, source, [*flags, "-cubin", "-Xptxas", "-v", "-o", "/dev/null"])
         for report in PTXAS_REPORT.finditer(output):
             spills = int(report["frame"]) > MOST_FRAME_BYTES or int(report["spills"]) > 0
             kernels += kernel_named(report["name"], int(report["registers"]), int(report["shared"] or 0), spills)
