@@ -21,6 +21,10 @@ struct FromTo {
   Array to;
 };
 
+/// Such an array has with_known_width(to, from, function), which calls function(to, from) with arrays of one width.
+template <class Array>
+concept HasRunTimeWidth = requires(Array array) { array.width; };
+
 /// One thread appends each item to its bin.
 template <int Steps, int MaxBins>
 class SoloBinScatter {
@@ -30,11 +34,21 @@ class SoloBinScatter {
   template <class Item, class BinOf, class To, class... Arrays>
   KOKKOS_FORCEINLINE_FUNCTION void move(SoloTeam const& team, int size, int /*bins*/, BinOf const& bin_of,
                                         Item const (&items)[Steps], To const to, FromTo<Arrays> const... further) {
-    for_each_held<Steps>(team, size, [&](int step, int /*index*/) {
-      std::int64_t const position = cursors[bin_of(step)]++;
-      append(to, position, items[step]);
-      (append(further.to, position, further.from.load(step)), ...);
-    });
+    auto const move_all = [&](auto const... arrays) UNFRAY_INLINED {
+      for_each_held<Steps>(team, size, [&](int step, int /*index*/) {
+        std::int64_t const position = cursors[bin_of(step)]++;
+        append(to, position, items[step]);
+        (append(arrays.to, position, arrays.from.load(step)), ...);
+      });
+    };
+    // An array's width then leaves the loop. A wide team has no registers for a copy of its code for each width.
+    if constexpr (sizeof...(Arrays) == 1 && (HasRunTimeWidth<Arrays> && ...)) {
+      with_known_width(further.to..., further.from..., [&]<class Known>(Known target, Known source) UNFRAY_INLINED {
+        move_all(FromTo<Known>{source, target});
+      });
+    } else {
+      move_all(further...);
+    }
   }
 
  private:

@@ -88,10 +88,7 @@ KOKKOS_FORCEINLINE_FUNCTION void scatter_records(Team const& team, Scatter& scat
                               auto const& bin_of) UNFRAY_INLINED {
     if constexpr (Stable) {
       read_ahead(from.values.address(first), Steps * from.values.width);
-      with_known_width(to.values, from.values.from(first),
-                       [&]<class Values>(Values target, Values source) UNFRAY_INLINED {
-                         scatter.move(team, count, bins, bin_of, keys, to.keys, FromTo<Values>{source, target});
-                       });
+      scatter.move(team, count, bins, bin_of, keys, to.keys, FromTo<AnyColumn>{from.values.from(first), to.values});
     } else {
       scatter.move(team, count, bins, bin_of, keys, to.keys);
     }
