@@ -1,1 +1,2 @@
-unfray_add_perf_cases(combinations inputs.cpp index_cases.cpp best_cases.cpp reduction_cases.cpp tuple_cases.cpp)
+file(GLOB cases CONFIGURE_DEPENDS *.cpp)
+unfray_add_perf_cases(combinations ${cases})

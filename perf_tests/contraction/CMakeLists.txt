@@ -1,1 +1,2 @@
-unfray_add_perf_cases(contraction call_cases.cpp einsum_cases.cpp problem.cpp)
+file(GLOB cases CONFIGURE_DEPENDS *.cpp)
+unfray_add_perf_cases(contraction ${cases})

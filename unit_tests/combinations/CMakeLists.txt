@@ -1,3 +1,2 @@
-unfray_add_tests(combinations
-  call_rules_test.cpp consumers_test.cpp degenerate_test.cpp errors_test.cpp indices_test.cpp physics_test.cpp
-  promises_test.cpp walk_test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+unfray_add_tests(combinations ${tests})

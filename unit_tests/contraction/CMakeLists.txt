@@ -1,3 +1,2 @@
-unfray_add_tests(contraction
-  accuracy_test.cpp call_rules_test.cpp contract_test.cpp einsum_test.cpp output_test.cpp random_network.cpp
-  random_test.cpp schedule_test.cpp tensor_test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+unfray_add_tests(contraction ${tests} random_network.cpp)

@@ -1,1 +1,2 @@
-unfray_add_tests(lists lists_test.cpp jagged_test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+unfray_add_tests(lists ${tests})

@@ -1,2 +1,2 @@
-unfray_add_tests(sort oracle.cpp keys_test.cpp lists_test.cpp orders_test.cpp values_test.cpp bin_sort_test.cpp
-  call_rules_test.cpp memory_test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+unfray_add_tests(sort ${tests} oracle.cpp)
