@@ -64,6 +64,23 @@ TEST(Consumers, CountsSumsAndSearchesMatchPlainLoops) {
   });
 }
 
+struct BothAndOne {
+  KOKKOS_FUNCTION Kokkos::Array<float, 3> operator()(float a, float b) const { return {a + b, -a - b, 1}; }
+};
+
+TEST(Consumers, AnArrayIsSummedEntryByEntry) {
+  RandomPairs(21).check(
+      [](auto const& pairs, Array<float> const& elements, Tuples const& tuples, std::vector<float> const& totals) {
+        auto const sums = download(unfray::sum(Exec{}, pairs, elements, BothAndOne{}));
+        auto const plain = plain_fold(tuples.lists, tuples.offsets.size() - 1, totals, 0.0F, std::plus());
+        ASSERT_EQ(sums.size(), plain.size());
+        for (std::size_t list = 0; list < plain.size(); ++list) {
+          auto const count = static_cast<float>(tuples.offsets[list + 1] - tuples.offsets[list]);
+          ASSERT_TRUE(sums[list][0] == plain[list] && sums[list][1] == -plain[list] && sums[list][2] == count) << list;
+        }
+      });
+}
+
 TEST(Consumers, TheFirstOfEqualScoresWinsAndNaNNever) {
   RandomPairs input(8);
   for (float& value : input.values)

@@ -10,11 +10,10 @@
 // cannot hold an answer is an error, and is left as it was.
 namespace unfray {
 
-/// Gives a value whose default is zero and that has +=.
+/// Gives a value whose default is zero and that has +=, or a Kokkos::Array of such values.
 template <class F, class Groups, class Elements>
 concept TupleTerm =
-    TupleFunction<F, Groups, Elements> &&
-    requires(detail::tuples::SumOf<detail::tuples::ResultOf<F, Groups, Elements>> term) { term += decltype(term){}; };
+    TupleFunction<F, Groups, Elements> && detail::tuples::Summable<detail::tuples::ResultOf<F, Groups, Elements>>;
 
 /// A reducer, such as Kokkos::Prod, that joins what `F` gives.
 template <class T, class F, class Groups, class Elements>

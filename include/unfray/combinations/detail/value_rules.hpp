@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 #include <unfray/combinations/detail/narrowing.hpp>
@@ -10,22 +11,58 @@
 // The reductions whose answer is one value. In place of finish, their Rules have a type Answer and answer(state).
 namespace unfray::detail::tuples {
 
-/// Integers are summed in 64 bits, as NumPy does.
+/// How terms of one type add up. Integers are summed in 64 bits, as NumPy does.
 template <class T>
-using SumOf = std::conditional_t<!std::is_integral_v<T>, T,
+struct Summing {
+  using Sum = std::conditional_t<!std::is_integral_v<T>, T,
                                  std::conditional_t<std::is_unsigned_v<T> && Integer<T>, std::uint64_t, std::int64_t>>;
+  /// A float total would stop growing after some millions of terms.
+  using Total = std::conditional_t<std::is_same_v<T, float>, double, Sum>;
+
+  template <class Own>
+    requires requires(Own total) { total += Own{}; }
+  UNFRAY_LANE_FUNCTION static void add(Own& total, auto const& term) {
+    total += term;
+  }
+
+  UNFRAY_LANE_FUNCTION static auto rounded(auto const& total) { return static_cast<Sum>(total); }
+};
+
+template <class T>
+concept Summable = requires(typename Summing<T>::Total total) { Summing<T>::add(total, total); };
+
+/// An Array adds up entry by entry.
+template <Summable T, std::size_t Size>
+struct Summing<Kokkos::Array<T, Size>> {
+  using Sum = Kokkos::Array<typename Summing<T>::Sum, Size>;
+  using Total = Kokkos::Array<typename Summing<T>::Total, Size>;
+
+  UNFRAY_LANE_FUNCTION static void add(Total& total, auto const& term) {
+    UNFRAY_UNROLL(16)
+    for (std::size_t entry = 0; entry < Size; ++entry) Summing<T>::add(total[entry], term[entry]);
+  }
+
+  UNFRAY_LANE_FUNCTION static Sum rounded(Total const& total) {
+    Sum sum{};
+    UNFRAY_UNROLL(16)
+    for (std::size_t entry = 0; entry < Size; ++entry) sum[entry] = Summing<T>::rounded(total[entry]);
+    return sum;
+  }
+};
+
+template <class T>
+using SumOf = typename Summing<T>::Sum;
 
 template <class T>
 struct Add : RuleDefaults {
   using Answer = SumOf<T>;
-  /// A float total would stop growing after some millions of terms.
-  using State = std::conditional_t<std::is_same_v<T, float>, double, Answer>;
+  using State = typename Summing<T>::Total;
   static constexpr bool commutes = true;
 
   KOKKOS_FUNCTION static State identity() { return State{}; }
-  KOKKOS_FUNCTION static void absorb(State& total, T const& term, Ticket /*ticket*/) { total += term; }
-  KOKKOS_FUNCTION static void join(State& total, State const& later) { total += later; }
-  KOKKOS_FUNCTION static Answer answer(State const& total) { return static_cast<Answer>(total); }
+  KOKKOS_FUNCTION static void absorb(State& total, T const& term, Ticket /*ticket*/) { Summing<T>::add(total, term); }
+  KOKKOS_FUNCTION static void join(State& total, State const& later) { Summing<T>::add(total, later); }
+  KOKKOS_FUNCTION static Answer answer(State const& total) { return Summing<T>::rounded(total); }
 };
 
 struct CountTrue : Add<bool> {
