@@ -39,7 +39,7 @@ void consume_tuples(Exec const& exec, unfray::OffsetLists<> const& lists, Kokkos
   };
   float unused = 0;
   unfray::argmin(exec, unfray::combinations<3>(exec, lists), jets, Mass{});
-  unfray::argmax(exec, unfray::combinations<4>(exec, lists), mirrored, Mass{});
+  unfray::argmax(exec, unfray::assignments<1, 1, 2>(exec, lists), mirrored, Mass{});
   unfray::argmin(exec, unfray::per_element(pairs), jets, Mass{});
   unfray::min(exec, unfray::cartesian(exec, lists, lists), jets, Mass{});
   unfray::max(exec, unfray::per_element(unfray::cartesian(exec, lists, lists)), unfray::per_slot(jets, mirrored),

@@ -152,6 +152,14 @@ auto permutations(Exec const& exec, Source const& lists, std::int64_t n) {
   return TuplesAccess::make(call, exec, Distinct<run_time_n>{checked_arity(call, n)}, lists);
 }
 
+/// Each way to give different elements of a list to roles of these sizes. Within a role, indices rise.
+template <int... Sizes, ExecutionSpace Exec, ListsFor<Exec> Source>
+  requires((TupleWidth<Sizes> && ...) && TupleWidth<(0 + ... + Sizes)>)
+auto assignments(Exec const& exec, Source const& lists) {
+  using namespace detail::tuples;
+  return TuplesAccess::make("unfray::assignments", exec, Choice<(0 + ... + Sizes), RolesOfSizes<Sizes...>>{}, lists);
+}
+
 /// Each choice of one element from the list of the same number in each of two or more Lists.
 template <ExecutionSpace Exec, ListsFor<Exec>... Sources>
   requires(sizeof...(Sources) >= 2)

@@ -61,162 +61,189 @@ using Tuple = Slots<Index, Pattern::capacity>;
 template <class Pattern, class Index = std::int64_t>
 using Lengths = Slots<Index, Pattern::sources>;
 
-/// Indices that rise by at least Gap from slot to slot: combinations (1), or those with replacement (0).
-template <int N, int Gap>
-struct Rising : Arity<N> {
-  static constexpr int sources = 1;
-  template <int M>
-  using WithN = Rising<M, Gap>;
-  using Arity<N>::n;
+// A "role" is neighbouring slots whose indices rise by at least `gap`. These say where a slot's role starts and ends.
 
-  KOKKOS_FUNCTION Count count(Lengths<Rising> const& lengths) const { return binomial(pool(lengths[0]), n); }
-  KOKKOS_FUNCTION int least_length() const { return 1 + Gap * (n - 1); }
+template <int Gap>
+struct OneRole {
+  static constexpr int gap = Gap;
+  KOKKOS_FUNCTION static constexpr int first(int /*slot*/) { return 0; }
+  KOKKOS_FUNCTION static constexpr int end(int /*slot*/, int n) { return n; }
+};
 
-  KOKKOS_FUNCTION std::int64_t count_before(Lengths<Rising> const& lengths, std::int64_t head) const {
-    return count(lengths).value() - count({lengths[0] - head}).value();
+struct RoleForEachSlot {
+  static constexpr int gap = 1;
+  KOKKOS_FUNCTION static constexpr int first(int slot) { return slot; }
+  KOKKOS_FUNCTION static constexpr int end(int slot, int /*n*/) { return slot + 1; }
+};
+
+template <int... Sizes>
+struct RolesOfSizes {
+  static constexpr int gap = 1;
+
+  KOKKOS_FUNCTION static constexpr int first(int slot) {
+    int end = 0;
+    int result = 0;
+    ((end += Sizes, result = end <= slot ? end : result), ...);
+    return result;
   }
 
-  template <class Index>
-  KOKKOS_FUNCTION void start(Index head, auto& tuple) const {
-    UNFRAY_UNROLL_SLOTS
-    for (int slot = 0; slot < n; ++slot) tuple[slot] = head + Gap * slot;
-  }
-
-  /// Counted from the end, a rank is a sum of one binomial a slot, each as large as fits.
-  KOKKOS_FUNCTION void seek(Lengths<Rising> const& lengths, std::int64_t rank, auto& tuple) const {
-    auto const size = static_cast<std::int64_t>(pool(lengths[0]));
-    std::int64_t after = count(lengths).value() - 1 - rank;
-    std::int64_t limit = size;
-    UNFRAY_UNROLL_SLOTS
-    for (int slot = 0; slot < n; ++slot) {
-      int const k = n - slot;
-      std::int64_t top = k == 1 ? after : k - 1;
-      for (std::int64_t choices = k == 1 ? 1 : limit - top; choices > 1; choices -= choices / 2) {
-        Count const below = binomial(top + choices / 2, k);
-        top += !below.overflowed() && below.value() <= after ? choices / 2 : 0;
-      }
-      after -= binomial(top, k).value();
-      limit = top;
-      tuple[slot] = size - 1 - top - (1 - Gap) * slot;
-    }
-  }
-
-  template <class Index>
-  KOKKOS_FUNCTION Index run_end(Lengths<Rising, Index> const& lengths, auto const& /*tuple*/) const {
-    return lengths[0];
-  }
-
-  template <class Index>
-  KOKKOS_FUNCTION void next_run(Lengths<Rising, Index> const& lengths, auto& tuple) const {
-    // No slot is chosen by a variable index, which would take the tuple out of registers.
-    int moving = -1;
-    UNFRAY_UNROLL_SLOTS
-    for (int slot = 0; slot < n - 1; ++slot) moving += tuple[slot] + 1 + Gap * (n - 1 - slot) < lengths[0] ? 1 : 0;
-    tuple[0] += moving == 0 ? 1 : 0;
-    UNFRAY_UNROLL_SLOTS
-    for (int slot = 1; slot < n; ++slot) {
-      tuple[slot] = slot > moving ? tuple[slot - 1] + Gap : tuple[slot] + (slot == moving ? 1 : 0);
-    }
-  }
-
-  template <class Index>
-  KOKKOS_FUNCTION Index furthest(Tuple<Rising, Index> const& tuple) const {
-    return tuple[n - 1];
-  }
-
- private:
-  /// Adding its slot to each index turns a tuple with replacement into a combination from this many.
-  KOKKOS_FUNCTION std::uint64_t pool(std::int64_t length) const {
-    return static_cast<std::uint64_t>(length) + (1 - Gap) * (n - 1);
+  KOKKOS_FUNCTION static constexpr int end(int slot, int /*n*/) {
+    int result = 0;
+    ((result += result <= slot ? Sizes : 0), ...);
+    return result;
   }
 };
 
-/// Distinct indices in any order. They are stepped as digits: a slot's digit counts the free indices below its own.
-template <int N>
-struct Distinct : Arity<N> {
+/// Each role chooses among the indices that earlier roles left. Tuples are stepped as digits: a slot's digit counts
+/// those indices below its own.
+template <int N, class Roles>
+struct Choice : Arity<N> {
   static constexpr int sources = 1;
   template <int M>
-  using WithN = Distinct<M>;
+  using WithN = Choice<M, Roles>;
   using Arity<N>::n;
 
-  KOKKOS_FUNCTION Count count(Lengths<Distinct> const& lengths) const { return arrangements(lengths[0], 0); }
-  KOKKOS_FUNCTION int least_length() const { return n; }
+  KOKKOS_FUNCTION Count count(Lengths<Choice> const& lengths) const {
+    return times_later_roles(choices(lengths[0], 0), lengths[0]);
+  }
 
-  KOKKOS_FUNCTION std::int64_t count_before(Lengths<Distinct> const& lengths, std::int64_t head) const {
-    return head * arrangements(lengths[0], 1).value();
+  KOKKOS_FUNCTION int least_length() const { return 1 + gap * (n - 1); }
+
+  KOKKOS_FUNCTION std::int64_t count_before(Lengths<Choice> const& lengths, std::int64_t head) const {
+    if (lengths[0] < least_length()) return 0;
+    Count const earlier(choices(lengths[0], 0).value() - choices(lengths[0] - head, 0).value());
+    return times_later_roles(earlier, lengths[0]).value();
   }
 
   template <class Index>
   KOKKOS_FUNCTION void start(Index head, auto& tuple) const {
-    tuple[0] = head;
     UNFRAY_UNROLL_SLOTS
-    for (int slot = 1; slot < n; ++slot) tuple[slot] = slot - (slot <= head ? 1 : 0);
+    for (int slot = 0; slot < n; ++slot) {
+      int const later = slot - end(0);
+      tuple[slot] = later < 0 ? head + gap * slot : later < head ? later : slot;
+    }
   }
 
-  KOKKOS_FUNCTION void seek(Lengths<Distinct> const& lengths, std::int64_t rank, auto& tuple) const {
+  /// A rank has a digit for each role. Counted from the end, that is a sum of one binomial a slot, each as large as
+  /// fits.
+  KOKKOS_FUNCTION void seek(Lengths<Choice> const& lengths, std::int64_t rank, auto& tuple) const {
+    std::int64_t per_choice = count(lengths).value();
+    std::int64_t after = 0;
+    std::int64_t limit = 0;
     UNFRAY_UNROLL_SLOTS
-    for (int slot = n - 1; slot > 0; --slot) {
-      tuple[slot] = rank % (lengths[0] - slot);
-      rank /= lengths[0] - slot;
+    for (int slot = 0; slot < n; ++slot) {
+      auto const size = static_cast<std::int64_t>(pool(lengths[0], slot));
+      int const k = end(slot) - slot;
+      if (slot == Roles::first(slot)) {
+        std::int64_t const own = choices(lengths[0], slot).value();
+        per_choice = end(slot) == n ? 1 : per_choice / own;
+        after = own - 1 - rank / per_choice;
+        rank %= per_choice;
+        limit = size;
+      }
+      std::int64_t top = k == 1 ? after : k - 1;
+      for (std::int64_t options = k == 1 ? 1 : limit - top; options > 1; options -= options / 2) {
+        Count const below = binomial(top + options / 2, k);
+        top += !below.overflowed() && below.value() <= after ? options / 2 : 0;
+      }
+      after -= binomial(top, k).value();
+      limit = top;
+      tuple[slot] = size - 1 - top - (1 - gap) * slot;
     }
-    tuple[0] = rank;
     digits_to_indices(tuple);
   }
 
   template <class Index>
-  KOKKOS_FUNCTION Index run_end(Lengths<Distinct, Index> const& lengths, auto const& tuple) const {
-    Index end = lengths[0];
+  KOKKOS_FUNCTION Index run_end(Lengths<Choice, Index> const& lengths, auto const& tuple) const {
+    Index stop = lengths[0];
+    int const last_role = Roles::first(n - 1);
     UNFRAY_UNROLL_SLOTS
-    for (int slot = 0; slot < n - 1; ++slot) end = tuple[slot] > tuple[n - 1] && tuple[slot] < end ? tuple[slot] : end;
-    return end;
+    for (int slot = 0; slot < last_role; ++slot) {
+      stop = tuple[slot] > tuple[n - 1] && tuple[slot] < stop ? tuple[slot] : stop;
+    }
+    return stop;
   }
 
   template <class Index>
-  KOKKOS_FUNCTION void next_run(Lengths<Distinct, Index> const& lengths, auto& tuple) const {
+  KOKKOS_FUNCTION void next_run(Lengths<Choice, Index> const& lengths, auto& tuple) const {
     tuple[n - 1] = run_end(lengths, tuple) - 1;
     indices_to_digits(tuple);
-    bool carry = true;
+    // No slot is chosen by a variable index, which would take the tuple out of registers.
+    int moving = 0;
     UNFRAY_UNROLL_SLOTS
-    for (int slot = n - 1; slot >= 0; --slot) {
-      tuple[slot] += carry ? 1 : 0;
-      carry = tuple[slot] == lengths[0] - slot;
-      tuple[slot] = carry ? 0 : tuple[slot];
+    for (int slot = 1; slot < n; ++slot) {
+      moving = tuple[slot] + 1 + gap * (end(slot) - 1 - slot) < lengths[0] - Roles::first(slot) ? slot : moving;
+    }
+    tuple[0] += moving == 0 ? 1 : 0;
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = 1; slot < n; ++slot) {
+      Index const least = slot == Roles::first(slot) ? 0 : tuple[slot - 1] + gap;
+      tuple[slot] = slot > moving ? least : tuple[slot] + (slot == moving ? 1 : 0);
     }
     digits_to_indices(tuple);
   }
 
   template <class Index>
-  KOKKOS_FUNCTION Index furthest(Tuple<Distinct, Index> const& tuple) const {
-    Index result = 0;
+  KOKKOS_FUNCTION Index furthest(Tuple<Choice, Index> const& tuple) const {
+    Index result = tuple[n - 1];
+    int const last_role = Roles::first(n - 1);
     UNFRAY_UNROLL_SLOTS
-    for (int slot = 0; slot < n; ++slot) result = tuple[slot] > result ? tuple[slot] : result;
+    for (int slot = 0; slot < last_role; ++slot) result = tuple[slot] > result ? tuple[slot] : result;
     return result;
   }
 
  private:
-  KOKKOS_FUNCTION Count arrangements(std::int64_t length, int first_slot) const {
-    Count result(length >= n ? 1 : 0);
-    UNFRAY_UNROLL_SLOTS
-    for (int slot = first_slot; slot < n; ++slot) result = result * Count(length > slot ? length - slot : 0);
-    return result;
+  static constexpr int gap = Roles::gap;
+
+  KOKKOS_FUNCTION int end(int slot) const { return Roles::end(slot, n); }
+
+  /// How many indices a slot's role chooses from. Adding its slot to each index turns a tuple with replacement into a
+  /// combination from more.
+  KOKKOS_FUNCTION std::uint64_t pool(std::int64_t length, int slot) const {
+    int const taken = Roles::first(slot);
+    return static_cast<std::uint64_t>(taken > 0 && taken > length ? 0 : length - taken) + (1 - gap) * (n - 1);
   }
 
+  KOKKOS_FUNCTION Count choices(std::int64_t length, int first_slot) const {
+    return binomial(pool(length, first_slot), end(first_slot) - first_slot);
+  }
+
+  KOKKOS_FUNCTION Count times_later_roles(Count count, std::int64_t length) const {
+    UNFRAY_UNROLL_SLOTS
+    for (int slot = end(0); slot < n; ++slot)
+      count = slot == Roles::first(slot) ? count * choices(length, slot) : count;
+    return count;
+  }
+
+  /// Digits skip a role's indices from the least on, and the roles are undone from the last.
   KOKKOS_FUNCTION void digits_to_indices(auto& tuple) const {
     UNFRAY_UNROLL_SLOTS
-    for (int slot = n - 2; slot >= 0; --slot) {
+    for (int step = Roles::first(n - 1) - 1; step >= 0; --step) {
+      auto const taken = tuple[mirrored(step)];
       UNFRAY_UNROLL_SLOTS
-      for (int later = 1; later < n; ++later) tuple[later] += later > slot && tuple[later] >= tuple[slot] ? 1 : 0;
+      for (int later = 1; later < n; ++later) tuple[later] += later >= end(step) && tuple[later] >= taken ? 1 : 0;
     }
   }
 
   KOKKOS_FUNCTION void indices_to_digits(auto& tuple) const {
+    int const last_role = Roles::first(n - 1);
     UNFRAY_UNROLL_SLOTS
-    for (int slot = 0; slot < n - 1; ++slot) {
+    for (int step = 0; step < last_role; ++step) {
+      auto const taken = tuple[mirrored(step)];
       UNFRAY_UNROLL_SLOTS
-      for (int later = 1; later < n; ++later) tuple[later] -= later > slot && tuple[later] > tuple[slot] ? 1 : 0;
+      for (int later = 1; later < n; ++later) tuple[later] -= later >= end(step) && tuple[later] > taken ? 1 : 0;
     }
   }
+
+  /// The slot as far from its role's end as this one is from its start.
+  KOKKOS_FUNCTION int mirrored(int slot) const { return Roles::first(slot) + end(slot) - 1 - slot; }
 };
+
+/// Combinations (1), or those with replacement (0); and permutations.
+template <int N, int Gap>
+using Rising = Choice<N, OneRole<Gap>>;
+template <int N>
+using Distinct = Choice<N, RoleForEachSlot>;
 
 /// One index into each of N sources.
 template <int N>
