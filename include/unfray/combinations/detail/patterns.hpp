@@ -130,7 +130,7 @@ struct Choice : Arity<N> {
     std::int64_t per_choice = count(lengths).value();
     std::int64_t after = 0;
     std::int64_t limit = 0;
-    UNFRAY_UNROLL_SLOTS
+    UNFRAY_UNROLL(6)
     for (int slot = 0; slot < n; ++slot) {
       auto const size = static_cast<std::int64_t>(pool(lengths[0], slot));
       int const k = end(slot) - slot;
@@ -215,28 +215,24 @@ struct Choice : Arity<N> {
     return count;
   }
 
-  /// Digits skip a role's indices from the least on, and the roles are undone from the last.
+  /// The roles are undone from the last, and digits skip a role's indices from the least on.
   KOKKOS_FUNCTION void digits_to_indices(auto& tuple) const {
     UNFRAY_UNROLL_SLOTS
-    for (int step = Roles::first(n - 1) - 1; step >= 0; --step) {
-      auto const taken = tuple[mirrored(step)];
-      UNFRAY_UNROLL_SLOTS
-      for (int later = 1; later < n; ++later) tuple[later] += later >= end(step) && tuple[later] >= taken ? 1 : 0;
-    }
+    for (int step = n - 2; step >= 0; --step) shift_later_roles(tuple, step, 1);
   }
 
   KOKKOS_FUNCTION void indices_to_digits(auto& tuple) const {
-    int const last_role = Roles::first(n - 1);
     UNFRAY_UNROLL_SLOTS
-    for (int step = 0; step < last_role; ++step) {
-      auto const taken = tuple[mirrored(step)];
-      UNFRAY_UNROLL_SLOTS
-      for (int later = 1; later < n; ++later) tuple[later] -= later >= end(step) && tuple[later] > taken ? 1 : 0;
-    }
+    for (int step = 0; step < n - 1; ++step) shift_later_roles(tuple, step, -1);
   }
 
-  /// The slot as far from its role's end as this one is from its start.
-  KOKKOS_FUNCTION int mirrored(int slot) const { return Roles::first(slot) + end(slot) - 1 - slot; }
+  /// Makes room in later roles for one index, or closes its gap. Steps count a role's slots from its end.
+  UNFRAY_LANE_FUNCTION void shift_later_roles(auto& tuple, int step, int shift) const {
+    if (end(step) == n) return;
+    auto const taken = tuple[Roles::first(step) + end(step) - 1 - step];
+    UNFRAY_UNROLL_SLOTS
+    for (int later = 1; later < n; ++later) tuple[later] += later >= end(step) && tuple[later] >= taken ? shift : 0;
+  }
 };
 
 /// Combinations (1), or those with replacement (0); and permutations.
