@@ -9,6 +9,8 @@ include(GNUInstallDirs)
 include(cmake/Kokkos.cmake)
 
 add_subdirectory(src)
+include(cmake/Flags.cmake)
+unfray_pass_flags(unfray)
 include(cmake/Install.cmake)
 
 if(UNFRAY_ENABLE_TESTS OR UNFRAY_ENABLE_PERF_TESTS OR UNFRAY_ENABLE_EXAMPLES)

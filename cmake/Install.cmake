@@ -7,7 +7,7 @@ write_basic_package_version_file(unfrayConfigVersion.cmake COMPATIBILITY SameMaj
 install(TARGETS unfray EXPORT unfrayTargets FILE_SET HEADERS)
 install(EXPORT unfrayTargets NAMESPACE unfray:: DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/unfrayConfig.cmake ${PROJECT_BINARY_DIR}/unfrayConfigVersion.cmake
-  DESTINATION ${package_dir})
+  cmake/Flags.cmake DESTINATION ${package_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/unfray)
 
 if(PROJECT_IS_TOP_LEVEL)

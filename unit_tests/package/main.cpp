@@ -5,6 +5,9 @@
 #include <unfray/version.hpp>
 
 static_assert(UNFRAY_VERSION >= 100);
+#if defined(WANTS_NO_MATH_ERRNO) && WANTS_NO_MATH_ERRNO != defined(__NO_MATH_ERRNO__)
+#error "-fno-math-errno must follow the option"
+#endif
 
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);

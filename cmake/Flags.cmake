@@ -1,0 +1,20 @@
+# What the kernels need of their users' flags. The installed package runs this too, so the choice is each user's.
+
+cmake_policy(VERSION 3.25)
+option(UNFRAY_NO_MATH_ERRNO "Compile unfray's users with -fno-math-errno, so that sqrt can be vector code" ON)
+
+function(unfray_pass_flags target)
+  if(UNFRAY_NO_MATH_ERRNO)
+    set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_OPTIONS
+      "$<BUILD_INTERFACE:$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,IntelLLVM,CrayClang>:-fno-math-errno>>")
+  endif()
+
+  # A Kokkos that was built for a processor passes its flags on.
+  get_target_property(from_kokkos Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
+  get_directory_property(from_folder COMPILE_OPTIONS)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+  set(flags " ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${from_folder} ${from_kokkos}")
+  if(NOT flags MATCHES "[ ;:=](-march|-mcpu|-mavx|-tp|-x[A-Z]|/arch)")
+    message(NOTICE "unfray: neither Kokkos nor CMAKE_CXX_FLAGS names a CPU; -march=native makes host kernels faster")
+  endif()
+endfunction()
