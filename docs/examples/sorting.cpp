@@ -2,6 +2,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/sort.hpp>
+#include <utility>
 #include <vector>
 #include "arrays.hpp"
 
@@ -49,8 +50,35 @@ bool sorts_structs(examples::Exec const& exec) {
   return download(order) == std::vector<std::int64_t>{0, 2, 1} && sorted[0].pt == 8 && sorted[2].pt == 54;
 }
 
+bool bins_particles(examples::Exec const& exec) {
+  using Vectors = Kokkos::View<double* [3], Kokkos::LayoutRight>;
+  int const particles = 3;
+  int const cells_per_axis[3] = {2, 1, 1};
+  double const low[3] = {0, 0, 0};
+  double const high[3] = {1, 1, 1};
+  auto const coordinates = upload<double>({0.9, 0.5, 0.5, 0.1, 0.5, 0.5, 0.7, 0.5, 0.5});
+  Vectors position(coordinates.data(), particles);
+  Vectors next_position("next_position", particles);
+  auto ids = upload<int>({0, 1, 2});
+  auto next_ids = upload<int>({0, 0, 0});
+
+  unfray::BinOp3D<Vectors> const grid(cells_per_axis, low, high);
+  unfray::BinSort<Vectors, unfray::BinOp3D<Vectors>> bins;
+
+  for (int step = 0; step < 3; ++step) {
+    bins.rebin(exec, position, 0, particles, grid);
+    bins.sort_into(exec, next_position, position);
+    bins.sort_into(exec, next_ids, ids);
+    std::swap(position, next_position);
+    std::swap(ids, next_ids);
+  }
+  auto const cells = bins.lists();  // the particles of each cell
+
+  return download(ids) == std::vector<int>{1, 0, 2} && download(cells.offsets()) == std::vector<std::int64_t>{0, 1, 3};
+}
+
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
   examples::Exec const exec;
-  return sorts_numbers(exec) && applies_an_order(exec) && sorts_structs(exec) ? 0 : 1;
+  return sorts_numbers(exec) && applies_an_order(exec) && sorts_structs(exec) && bins_particles(exec) ? 0 : 1;
 }

@@ -126,8 +126,13 @@ TEST(BinSort, TakesDynamicViewsAsKeysAndValues) {
 
   bins.sort(dynamic, 20, 495);
   bins.sort(plain, 20, 495);
-  EXPECT_TRUE(support::fails_with([&] { bins.sort(dynamic); }, {"500 values for a range of 475"}));
+  EXPECT_TRUE(support::fails_with([&] { bins.sort(dynamic, 0, 500); }, {"500 values for a range of 475"}));
   EXPECT_EQ(download(copied_to(upload(keys), dynamic)), download(plain));
+
+  keys = download(plain);
+  unfray::sort(dynamic, 3, 497);
+  std::sort(keys.begin() + 3, keys.begin() + 497);
+  EXPECT_EQ(download(copied_to(plain, dynamic)), keys);
 }
 
 TEST(BinSort, NoRangeIsTooWideOrTooNarrow) {
@@ -167,7 +172,7 @@ TEST(BinSort, ASubRangeLeavesTheRestAlone) {
   sorter.create_permute_vector(Exec{});
   EXPECT_EQ(as_integers(sorter.get_permute_vector()), (Integers{2, 3, 1}));
   EXPECT_EQ(download(sorter.lists().offsets()), (Integers{1, 2, 3, 4}));
-  EXPECT_TRUE(support::fails_with([&] { sorter.sort(Exec{}, keys); }, {"5 values for a range of 3"}));
+  EXPECT_TRUE(support::fails_with([&] { sorter.sort(Exec{}, keys, 0, 5); }, {"5 values for a range of 3"}));
   sorter.sort(Exec{}, keys, 1, 4);
   EXPECT_EQ(download(keys), (Integers{9, 2, 3, 4, 0}));
 

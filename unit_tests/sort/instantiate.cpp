@@ -43,6 +43,7 @@ void sort_bins(Exec const& exec, Keys const& keys, unfray::BinOp1D<Keys> const& 
   cells.rebin(exec, points, 0, 1, grid);
   cells.sort(exec, points);
   cells.sort(exec, ids);
+  cells.sort_into(exec, points, points);
 }
 
 }  // namespace sort_instances

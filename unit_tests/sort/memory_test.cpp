@@ -85,6 +85,11 @@ TEST(SortMemory, NothingMayOverlapTheTablesOfABinSort) {
     views.also_read("lists", bins.lists().offsets().data(), 16);
     bins.sort(Exec{}, views.written<int>("values", {1, 2, 3, 4}));
   }));
+  EXPECT_TRUE(refuses_overlaps("unfray::BinSort::sort_into", [&](TrialViews& views) {
+    views.also_read("permute vector", bins.get_permute_vector().data(), 16);
+    auto const values = views.read("values", content);
+    bins.sort_into(Exec{}, views.written("out", content), values);
+  }));
   EXPECT_TRUE(support::fails_with([&] { bins.rebin(Exec{}, bins.lists().offsets(), 0, 4, line); }, {"overlap keys"}));
 }
 

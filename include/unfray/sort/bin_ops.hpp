@@ -13,10 +13,11 @@ template <class KeyViewType>
 struct BinOp1D {
   using key_type = typename KeyViewType::non_const_value_type;
 
-  int max_bins_;
-  double mul_;
-  double min_;
+  int max_bins_ = 0;
+  double mul_ = 0;
+  double min_ = 0;
 
+  BinOp1D() = default;
   BinOp1D(int max_bins, key_type min, key_type max)
       : min_(static_cast<double>(min)), axis_(name, max_bins, max_bins, min, max) {
     if (max_bins < 0 || max_bins == INT_MAX) {
@@ -60,10 +61,11 @@ template <class KeyViewType>
 struct BinOp3D {
   using key_type = typename KeyViewType::non_const_value_type;
 
-  int max_bins_[3];
-  double mul_[3];
-  double min_[3];
+  int max_bins_[3] = {};
+  double mul_[3] = {};
+  double min_[3] = {};
 
+  BinOp3D() = default;
   BinOp3D(int const max_bins[], key_type const min[], key_type const max[]) {
     constexpr char const* name = "unfray::BinOp3D";
     std::int64_t cells = 1;

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <climits>
+#include <concepts>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -10,6 +11,7 @@
 #include <unfray/sort/bin_ops.hpp>
 #include <unfray/sort/concepts.hpp>
 #include <unfray/sort/detail/binning.hpp>
+#include <unfray/sort/detail/checks.hpp>
 #include <unfray/sort/detail/permute.hpp>
 
 namespace unfray {
@@ -44,7 +46,9 @@ class BinSort {
   offset_type sort_order;
   int range_begin = 0;
   int range_end = 0;
-  bool sort_within_bins;
+  bool sort_within_bins = false;
+
+  BinSort() = default;
 
   template <ExecutionSpace Exec>
     requires ReachableFrom<Space, Exec> && ReachableFrom<KeyViewType, Exec>
@@ -73,7 +77,7 @@ class BinSort {
   }
 
   void create_permute_vector() {
-    on_default_instance([&](exec_space const& exec) { create_permute_vector(exec); });
+    detail::sorting::on_default_instance<exec_space>([&](auto const& exec) { this->create_permute_vector(exec); });
   }
 
   /// Bins other keys, or by another operator. It allocates only for more keys or more bins than ever before.
@@ -88,36 +92,47 @@ class BinSort {
   template <ExecutionSpace Exec, BinValuesFor<Exec> Values>
     requires ReachableFrom<Space, Exec>
   void sort(Exec const& exec, Values const& values, std::int64_t begin, std::int64_t end) const {
+    namespace sorting = detail::sorting;
     constexpr char const* name = "unfray::BinSort::sort";
     detail::Region const region(name);
     if (values.extent(0) == 0) return;
-    require_range(name, "values", begin, end, values.extent(0));
-    if (end - begin != range_end - range_begin) {
-      detail::fail(name, {"there must be one value for each binned key, but there are ", end - begin,
-                          " values for a range of ", range_end - range_begin});
-    }
-    require_binned(name);
+    sorting::Permutation const moves = moves_of_rows(name, begin, end, values.extent(0));
     require_apart_from_tables(name, detail::writes("values", values));
-    namespace sorting = detail::sorting;
     // A buffer of its own lets several instances reorder their arrays at once.
     sorting::SortWorkspace<typename Exec::memory_space> workspace;
-    sorting::permute(sorting::SortCall<Exec>{name, exec, workspace},
-                     {sorting::AnyColumn::of(sort_order), end - begin, begin, begin - range_begin}, values);
+    sorting::permute(sorting::SortCall<Exec>{name, exec, workspace}, moves, values);
   }
 
+  /// Reorders the rows that the binned keys have, or all rows if there is just one for each of those keys.
   template <ExecutionSpace Exec, BinValuesFor<Exec> Values>
   void sort(Exec const& exec, Values const& values) const {
-    sort(exec, values, 0, values.extent(0));
+    detail::Range const rows = binned_rows(values.extent(0));
+    sort(exec, values, rows.first, rows.last);
   }
 
-  template <BinValuesFor<exec_space> Values>
-  void sort(Values const& values, std::int64_t begin, std::int64_t end) const {
-    on_default_instance([&](exec_space const& exec) { sort(exec, values, begin, end); });
+  template <BinValuesFor<exec_space> Values, std::convertible_to<std::int64_t>... Bounds>
+  void sort(Values const& values, Bounds... begin_and_end) const {
+    detail::sorting::on_default_instance<exec_space>(
+        [&](auto const& exec) { this->sort(exec, values, begin_and_end...); });
   }
 
-  template <BinValuesFor<exec_space> Values>
-  void sort(Values const& values) const {
-    sort(values, 0, values.extent(0));
+  /// Writes to the same rows of `out` what sort(exec, values) would leave in `values`. It allocates nothing.
+  template <ExecutionSpace Exec, ValuesFor<Exec> Out, RowsLike<Out> Values>
+    requires ReachableFrom<Space, Exec> && ReachableFrom<Values, Exec>
+  void sort_into(Exec const& exec, Out const& out, Values const& values) const {
+    constexpr char const* name = "unfray::BinSort::sort_into";
+    detail::Region const region(name);
+    if (values.extent(0) == 0) return;
+    detail::Range const rows = binned_rows(values.extent(0));
+    auto const moves = moves_of_rows(name, rows.first, rows.last, values.extent(0));
+    detail::sorting::require_range(name, "rows of out", rows.first, rows.last, out.extent(0));
+    for (std::size_t axis = 1; axis < Out::rank(); ++axis) {
+      if (out.extent(axis) == values.extent(axis)) continue;
+      detail::fail(name, {"out must have rows like those of values, but along axis ", axis, " it has ",
+                          out.extent(axis), " entries for ", values.extent(axis)});
+    }
+    require_apart_from_tables(name, detail::writes("out", out), detail::reads("values", values));
+    detail::sorting::move_rows<true>(exec, out, values, moves);
   }
 
   KOKKOS_FUNCTION offset_type get_permute_vector() const { return sort_order; }
@@ -134,39 +149,39 @@ class BinSort {
   }
 
  private:
-  /// A call that names no instance cannot know which one wrote its input, or which will read its output.
-  template <class Function>
-  static void on_default_instance(Function const& function) {
-    exec_space const exec;
-    Kokkos::fence("unfray::sort::before_default_instance");
-    function(exec);
-    exec.fence("unfray::sort::after_default_instance");
-  }
-
   template <class View>
   static View front(View const& view, std::size_t size) {
     return Kokkos::subview(view, Kokkos::pair<std::size_t, std::size_t>(0, size));
   }
 
-  static void require_range(char const* call, char const* name, std::int64_t begin, std::int64_t end,
-                            std::size_t size) {
-    if (begin >= 0 && begin <= end && static_cast<std::size_t>(end) <= size) return;
-    detail::fail(call, {"the range must lie within the ", size, " ", name, ", but is [", begin, ", ", end, ")"});
+  detail::Range binned_rows(std::int64_t rows) const {
+    return rows == range_end - range_begin ? detail::Range{0, rows} : detail::Range{range_begin, range_end};
+  }
+
+  detail::sorting::Permutation moves_of_rows(char const* call, std::int64_t begin, std::int64_t end,
+                                             std::size_t rows) const {
+    if (begin != end) detail::sorting::require_range(call, "values", begin, end, rows);
+    if (end - begin != range_end - range_begin) {
+      detail::fail(call, {"there must be one value for each binned key, but there are ", end - begin,
+                          " values for a range of ", range_end - range_begin});
+    }
+    if (begin != end) require_binned(call);
+    return {detail::sorting::AnyColumn::of(sort_order), end - begin, begin, begin - range_begin};
   }
 
   void require_binned(char const* call) const {
     if (!is_binned_) detail::fail(call, {"the keys must be binned first, by create_permute_vector or rebin"});
   }
 
-  void require_apart_from_tables(char const* call, auto const& argument) const {
-    detail::require_apart(call, argument, detail::writes("the permute vector", order_),
+  void require_apart_from_tables(char const* call, auto const&... arguments) const {
+    detail::require_apart(call, arguments..., detail::writes("the permute vector", order_),
                           detail::writes("the bins' tables", offsets_, counts_, positions_));
   }
 
   template <class Exec>
   void take_keys(char const* call, Exec const& exec, const_key_view_type keys, std::int64_t begin, std::int64_t end,
                  int bins) {
-    require_range(call, "keys", begin, end, keys.extent(0));
+    detail::sorting::require_range(call, "keys", begin, end, keys.extent(0));
     if (end > INT_MAX || static_cast<std::uint64_t>(end) > std::numeric_limits<size_type>::max()) {
       detail::fail(call, {"the keys must end below 2^31, and within the size type, but they end at ", end});
     }
@@ -191,7 +206,7 @@ class BinSort {
 
   template <class Exec>
   void rebin_as(char const* name, Exec const& exec, const_key_view_type keys, std::int64_t begin, std::int64_t end,
-                BinSortOp const& op) {
+                BinSortOp op) {
     namespace sorting = detail::sorting;
     detail::Region const region(name);
     int const bins = op.max_bins();

@@ -21,6 +21,10 @@ concept DynamicValuesFor = requires(T values) {
 template <class T, class Exec>
 concept BinValuesFor = ValuesFor<T, Exec> || DynamicValuesFor<T, Exec>;
 
+template <class T, class Out>
+concept RowsLike = AnyView<T> && (T::rank() == Out::rank()) &&
+                   std::is_same_v<typename T::non_const_value_type, typename Out::value_type>;
+
 template <class T, class Exec>
 concept KeysFor = RankOneView<T> && ReachableFrom<T, Exec> && std::is_trivially_destructible_v<typename T::value_type>;
 

@@ -34,8 +34,8 @@ template <class Order, class Key>
 concept ComparatorOf = !detail::ViewLike<Order> && std::is_invocable_r_v<bool, Order const&, Key const&, Key const&>;
 
 template <class Order, class Key>
-concept OrderOf =
-    (std::same_as<Order, Direction> && NumberOrTuple<Key>) || ComparatorOf<Order, Key> || ProjectionOf<Order, Key> ||
-    (detail::sorting::is_by<Order> && ProjectionOf<decltype(Order::projection), Key>);
+concept OrderOf = (std::same_as<Order, Direction> && (NumberOrTuple<Key> || detail::sorting::HasLess<Key>)) ||
+                  ComparatorOf<Order, Key> || ProjectionOf<Order, Key> ||
+                  (detail::sorting::is_by<Order> && ProjectionOf<decltype(Order::projection), Key>);
 
 }  // namespace unfray

@@ -18,6 +18,11 @@ class BinAxis {
 
   /// `max` would fall in cell number `cells`, unless `last_cell` is less.
   BinAxis(char const* call, int cells, int last_cell, Key min, Key max) : min_(min), max_(max), last_cell_(last_cell) {
+    // Kokkos::MinMax gives these bounds for no keys, as on a rank that has no particles.
+    if (min >= std::numeric_limits<Key>::max() && max <= std::numeric_limits<Key>::lowest() && !detail::is_nan(min) &&
+        !detail::is_nan(max)) {
+      min = max = min_ = max_ = Key{};
+    }
     auto const low = static_cast<Real>(min);
     auto const high = static_cast<Real>(max);
     if (!detail::is_finite(low) || !detail::is_finite(high) || max < min) {

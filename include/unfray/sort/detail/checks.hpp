@@ -20,6 +20,11 @@ inline void require_lengths(char const* call, char const* leader, std::size_t si
   }
 }
 
+inline void require_range(char const* call, char const* name, std::int64_t begin, std::int64_t end, std::size_t size) {
+  if (begin >= 0 && begin <= end && static_cast<std::size_t>(end) <= size) return;
+  fail(call, {"the range must lie within the ", size, " ", name, ", but is [", begin, ", ", end, ")"});
+}
+
 /// Copies where lists start and stop, and once they are sorted finds the first position that two of them hold.
 template <class Lists>
 struct ListEnds {

@@ -36,10 +36,14 @@ template <class Projection, class Key>
 using Projected = std::remove_cvref_t<std::invoke_result_t<Projection const&, Key const&>>;
 
 template <class T>
+concept HasLess = requires(T const& key) { static_cast<bool>(key < key); };
+
+/// A user's struct with such members and an operator< of its own is no pair.
+template <class T>
 concept PairLike = requires(T pair) {
   pair.first;
   pair.second;
-};
+} && (!HasLess<T> || requires { typename T::first_type; });
 
 template <class T>
 concept TupleLike = requires { std::tuple_size<T>::value; };
@@ -113,6 +117,26 @@ struct CompareFields {
   template <class Key>
   KOKKOS_FUNCTION bool operator()(Key const& a, Key const& b) const {
     return sorting::fields_precede(by.projection(a), by.projection(b), by.descends);
+  }
+};
+
+/// A Direction as a comparator, for keys that are no numbers.
+struct CompareByLess {
+  bool descends;
+
+  template <class Key>
+  KOKKOS_FUNCTION bool operator()(Key const& a, Key const& b) const {
+    return static_cast<bool>(descends ? b < a : a < b);
+  }
+};
+
+template <class Less>
+struct CallWithoutConst {
+  mutable Less less;
+
+  template <class Key>
+  KOKKOS_FUNCTION bool operator()(Key const& a, Key const& b) const {
+    return less(const_cast<Key&>(a), const_cast<Key&>(b));
   }
 };
 

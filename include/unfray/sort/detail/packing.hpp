@@ -38,6 +38,15 @@ struct SortCall {
   SortWorkspace<Memory>& workspace;
 };
 
+/// A call that names no instance cannot know which one wrote its input, or which will read its output.
+template <class Exec, class Function>
+void on_default_instance(Function const& function) {
+  Exec const exec;
+  Kokkos::fence("unfray::sort::before_default_instance");
+  function(exec);
+  exec.fence("unfray::sort::after_default_instance");
+}
+
 /// Stands for the lists of a call that has none: all the keys are one list.
 struct Whole {
   using memory_space = Kokkos::AnonymousSpace;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <type_traits>
 #include <unfray/core/transfer.hpp>
 #include <unfray/sort/detail/packing.hpp>
@@ -57,7 +58,7 @@ template <std::size_t Axis, class View, class... Later>
 KOKKOS_FORCEINLINE_FUNCTION auto* entry_of(View const& view, std::int64_t row, [[maybe_unused]] std::size_t entry,
                                            Later... later) {
   if constexpr (Axis == 0) {
-    return reinterpret_cast<BytesOf<typename View::value_type>*>(&view(row, later...));
+    return &view(row, later...);
   } else if constexpr (Axis == 1) {
     return entry_of<0>(view, row, 0, entry, later...);
   } else {
@@ -66,55 +67,105 @@ KOKKOS_FORCEINLINE_FUNCTION auto* entry_of(View const& view, std::int64_t row, [
 }
 
 template <class View>
-KOKKOS_FORCEINLINE_FUNCTION std::int64_t entries_in_row(View const& view) {
+std::int64_t entries_in_row(View const& view) {
   std::int64_t entries = 1;
   for (std::size_t axis = View::traits::rank - 1; axis > 0; --axis) entries *= view.extent(axis);
   return entries;
 }
 
-/// Gathers the entries of rows into a buffer in their new order, or copies them back. They are numbered as the View
-/// lays them out, so that neighbouring threads touch neighbouring memory.
-template <class View, class Tuning, bool Gathers>
+/// The entries that move as one: a whole row that is short and in one piece, such as a position, or else each alone.
+template <class View>
+inline constexpr std::size_t entries_at_once = 1;
+template <AnyView View>
+  requires(View::rank() == 2 && std::same_as<typename View::array_layout, Kokkos::LayoutRight> &&
+           View::static_extent(1) > 1 && View::static_extent(1) <= 64 / sizeof(typename View::value_type))
+inline constexpr std::size_t entries_at_once<View> = View::static_extent(1);
+
+/// Moves rows from one View to another, by the Permutation's sources if it Gathers, and otherwise by its targets.
+/// Either may be a buffer of `void*`, which is laid out as the other is. Neighbouring threads touch neighbouring
+/// memory.
+template <class To, class From, class Tuning, bool Gathers>
 struct MoveRows {
+  using View = std::conditional_t<std::is_pointer_v<From>, To, From>;
   static constexpr std::size_t last_axis = View::traits::rank - 1;
-  static constexpr bool by_column = last_axis > 0 && std::same_as<typename View::array_layout, Kokkos::LayoutLeft>;
-  static constexpr int rows_ahead = 256;
-  View view;
-  BytesOf<typename View::value_type>* buffer;
+  static constexpr std::size_t joined =
+      std::is_pointer_v<To> || entries_at_once<To> == entries_at_once<View> ? entries_at_once<View> : 1;
+  static constexpr bool by_column =
+      last_axis == 0 || joined > 1 || std::same_as<typename View::array_layout, Kokkos::LayoutLeft>;
+  using Piece = BytesOf<typename View::non_const_value_type[joined]>;
+  To to;
+  From from;
   Permutation moves;
+  /// A tile lies in one of `columns`, each of which is `width` pieces wide. One of the two is 1.
+  std::int64_t columns;
+  std::int64_t width;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team) const {
+    auto const in_order = [](std::int64_t row) { return row; };
     if constexpr (Gathers) {
       with_known_width(moves.sources, moves.sources, [&](auto const sources, auto) {
-        move(team, *this, [=, origin = moves.origin](std::int64_t row) { return origin + sources.load(row); });
+        move(team, *this, in_order, [=](std::int64_t row) { return sources.load(row); });
       });
     } else {
-      move(team, *this,
-           [to = moves](std::int64_t row) { return to.first + (to.targets.data ? to.targets.load(row) : row); });
+      move(
+          team, *this, [rows = moves.targets](std::int64_t row) { return rows.data ? rows.load(row) : row; }, in_order);
     }
   }
 
   /// A copy of the functor stays in registers across the stores.
-  template <class Team, class RowOf>
-  KOKKOS_FORCEINLINE_FUNCTION static void move(Team const& team, MoveRows const self, RowOf const row_of) {
+  template <class Team, class Target, class Source>
+  KOKKOS_FORCEINLINE_FUNCTION static void move(Team const& team, MoveRows const self, Target const target,
+                                               Source const source) {
+    constexpr int rows_ahead = 256;
     std::int64_t const size = self.moves.size;
-    Range const mine = tile_range(team.tile(), Tuning::items_per_tile, size * entries_in_row(self.view));
-    std::int64_t const period = by_column ? size : entries_in_row(self.view);
+    std::int64_t const period = by_column ? 1 : self.width;
+    std::int64_t const column = team.tile() % self.columns;
+    Range const mine = tile_range(team.tile() / self.columns, Tuning::items_per_tile, size * period);
     std::int64_t item = mine.first + team.rank();
-    for (std::int64_t slow = item / period, fast = item % period; item < mine.last; item += team.size()) {
-      std::int64_t const row = by_column ? fast : slow;
-      auto const entry = [&](std::int64_t of) {
-        return entry_of<last_axis>(self.view, row_of(of), by_column ? slow : fast);
+    for (std::int64_t row = item / period, entry = item % period; item < mine.last; item += team.size()) {
+      auto const piece = [&]<class Side>(Side const& side, [[maybe_unused]] std::int64_t of) {
+        if constexpr (std::is_pointer_v<Side>) {
+          return static_cast<Piece*>(side) + column * size + item;
+        } else {
+          void const* const address = entry_of<last_axis>(side, of, by_column ? column : entry);
+          return static_cast<Piece*>(const_cast<void*>(address));
+        }
       };
-      if (Gathers && row + rows_ahead < size) prefetch<false, true>(entry(row + rows_ahead));
-      Gathers ? self.buffer[item] = *entry(row) : *entry(row) = self.buffer[item];
-      fast += team.size() % period;
-      slow += team.size() / period + (fast >= period ? 1 : 0);
-      fast -= fast >= period ? period : 0;
+      if (Gathers && row + rows_ahead < size) {
+        prefetch<false, true>(piece(self.from, self.moves.origin + source(row + rows_ahead)));
+      }
+      *piece(self.to, self.moves.first + target(row)) = *piece(self.from, self.moves.origin + source(row));
+      entry += team.size() % period;
+      bool const wraps = !by_column && entry >= period;
+      row += team.size() / period + (wraps ? 1 : 0);
+      entry -= wraps ? period : 0;
     }
   }
 };
+
+/// Views that differ only in their memory traits share their kernels. Anything else stays what it is.
+template <class View>
+auto plain(View const& view) {
+  if constexpr (AnyView<View>) {
+    return Kokkos::View<typename View::data_type, typename View::array_layout, typename View::memory_space,
+                        Kokkos::MemoryTraits<Kokkos::Unmanaged>>(view);
+  } else {
+    return view;
+  }
+}
+
+template <bool Gathers, class Exec, class To, class From>
+void move_rows(Exec const& exec, To const& to, From const& from, Permutation const& moves) {
+  using Tuning = SortTuning<hardware_of<Exec>>;
+  using Move = MoveRows<decltype(sorting::plain(to)), decltype(sorting::plain(from)), Tuning, Gathers>;
+  std::int64_t const pieces =
+      sorting::entries_in_row(std::get<std::is_pointer_v<From> ? 0 : 1>(std::tie(to, from))) / Move::joined;
+  Move const move{sorting::plain(to), sorting::plain(from), moves, Move::by_column ? pieces : 1,
+                  Move::by_column ? 1 : pieces};
+  for_each_tile<Tuning::team_size>(Gathers ? "unfray::sort::gather_rows" : "unfray::sort::copy_rows", exec,
+                                   move.columns * divide_up(moves.size * move.width, Tuning::items_per_tile), move);
+}
 
 /// Room for `size` rows of the widest of the Views.
 template <class Call, class... Views>
@@ -126,24 +177,13 @@ void* take_row_buffer(Call const& call, std::int64_t size, Views const&... views
   return buffer;
 }
 
-/// Views that differ only in their memory traits share their kernels. A DynamicView stays what it is.
-template <class View, class Traits = Kokkos::MemoryTraits<Kokkos::Unmanaged>>
-using Plain = Kokkos::View<typename View::data_type, typename View::array_layout, typename View::memory_space, Traits>;
-
 /// Reorders the Views one after another, through one buffer.
 template <class Call, class... Views>
-void permute(Call const& call, Permutation const& permutation, Views const&... views) {
-  using Tuning = typename Call::Tuning;
-  void* const buffer = take_row_buffer(call, permutation.size, views...);
-  [[maybe_unused]] auto const move = [&]<class View>(View const& view) {
-    auto* const copies = static_cast<BytesOf<typename View::value_type>*>(buffer);
-    std::int64_t const tiles = divide_up(permutation.size * entries_in_row(view), Tuning::items_per_tile);
-    for_each_tile<Tuning::team_size>("unfray::sort::gather_rows", call.exec, tiles,
-                                     MoveRows<View, Tuning, true>{view, copies, permutation});
-    for_each_tile<Tuning::team_size>("unfray::sort::copy_back", call.exec, tiles,
-                                     MoveRows<View, Tuning, false>{view, copies, permutation});
-  };
-  (move(std::conditional_t<AnyView<Views>, Plain<Views>, Views>(views)), ...);
+void permute(Call const& call, Permutation const& moves, Views const&... views) {
+  [[maybe_unused]] void* const buffer = take_row_buffer(call, moves.size, views...);
+  ((sorting::move_rows<true>(call.exec, buffer, views, moves),
+    sorting::move_rows<false>(call.exec, views, buffer, {{}, moves.size, moves.first, 0, moves.targets})),
+   ...);
 }
 
 /// As a reduction it finds the first position out of range, and as a loop it gathers.
