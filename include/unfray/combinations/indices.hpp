@@ -16,28 +16,28 @@ concept IndexTableFor =
 template <ExecutionSpace Exec, TuplesFor<Exec> AnyTuples>
 Kokkos::View<std::int64_t**, typename Exec::memory_space> indices(Exec const& exec, AnyTuples const& tuples) {
   using namespace detail::tuples;
-  return make_indices("unfray::indices", exec, plan_of(tuples), CountFrom::list);
+  return make_indices("unfray::indices", exec, tuples, CountFrom::list);
 }
 
 template <ExecutionSpace Exec, TuplesFor<Exec> AnyTuples, IndexTableFor<Exec> Out>
 void indices(Exec const& exec, AnyTuples const& tuples, Out const& out) {
   using namespace detail::tuples;
   detail::Region const region("unfray::indices");
-  write_indices("unfray::indices", exec, plan_of(tuples), out, CountFrom::list, false);
+  write_indices("unfray::indices", exec, plan_of("unfray::indices", exec, tuples), out, CountFrom::list, false);
 }
 
 /// The same, counted from the start of the content.
 template <ExecutionSpace Exec, TuplesFor<Exec> AnyTuples>
 Kokkos::View<std::int64_t**, typename Exec::memory_space> positions(Exec const& exec, AnyTuples const& tuples) {
   using namespace detail::tuples;
-  return make_indices("unfray::positions", exec, plan_of(tuples), CountFrom::content);
+  return make_indices("unfray::positions", exec, tuples, CountFrom::content);
 }
 
 template <ExecutionSpace Exec, TuplesFor<Exec> AnyTuples, IndexTableFor<Exec> Out>
 void positions(Exec const& exec, AnyTuples const& tuples, Out const& out) {
   using namespace detail::tuples;
   detail::Region const region("unfray::positions");
-  write_indices("unfray::positions", exec, plan_of(tuples), out, CountFrom::content, false);
+  write_indices("unfray::positions", exec, plan_of("unfray::positions", exec, tuples), out, CountFrom::content, false);
 }
 
 }  // namespace unfray

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <type_traits>
+#include <unfray/combinations/detail/list_plan.hpp>
 #include <unfray/combinations/tuples.hpp>
 
 namespace unfray {
@@ -13,6 +15,8 @@ struct PerElement {
 
   /// The number of answers.
   std::int64_t size() const { return detail::tuples::TuplesAccess::plan(tuples).totals.heads(); }
+
+  void for_each_view(auto const& visit) const { visit(tuples); }
 };
 
 template <class Exec, class Pattern, class... Sources>
@@ -39,22 +43,40 @@ auto const& tuples_in(Groups const& groups) {
 }
 
 template <class Groups>
+using TuplesIn = std::remove_cvref_t<decltype(tuples_in(std::declval<Groups const&>()))>;
+
+/// The plan that a Tuples holds.
+template <class Groups>
 auto const& plan_of(Groups const& groups) {
   return TuplesAccess::plan(tuples_in(groups));
 }
 
-template <class Groups>
-using TuplesIn = std::remove_cvref_t<decltype(tuples_in(std::declval<Groups const&>()))>;
+/// The one place where a consumer gets its set. Lists are checked here, so a call should come here once.
+template <class Exec, class Groups>
+decltype(auto) plan_of([[maybe_unused]] std::string_view call, [[maybe_unused]] Exec const& exec,
+                       Groups const& groups) {
+  if constexpr (is_lists<Groups>) {
+    return plan_lists(call, exec, groups);
+  } else {
+    return plan_of(groups);
+  }
+}
 
 template <class Groups>
 using PlanOf = std::remove_cvref_t<decltype(plan_of(std::declval<Groups const&>()))>;
 
 template <class Groups>
 inline constexpr int fixed_n_of = PlanOf<Groups>::Pattern::fixed_n;
+template <class Bounds>
+inline constexpr int fixed_n_of<Lists<Bounds>> = 1;
 
 template <class Groups>
 std::int64_t group_count(Groups const& groups) {
-  return is_per_element<Groups> ? groups.size() : tuples_in(groups).list_count();
+  if constexpr (is_per_element<Groups> || is_lists<Groups>) {
+    return groups.size();
+  } else {
+    return groups.list_count();
+  }
 }
 
 }  // namespace detail::tuples

@@ -22,16 +22,18 @@ concept ReducerOf = Kokkos::is_reducer_v<T> &&
 
 /// How many tuples of each list satisfy `f`.
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TuplePredicate<Groups, Elements> F, TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-auto count_if(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f, Filter const& filter = {}) {
+          TuplePredicate<Groups, Elements> F = detail::tuples::Itself,
+          TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
+auto count_if(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {},
+              Filter const& filter = {}) {
   using namespace detail::tuples;
   return reduce_groups("unfray::count_if", exec, tuples, elements, CountTrue{}, f, filter);
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TuplePredicate<Groups, Elements> F, ValuesOutputFor<Exec, std::int64_t> Out,
+          TuplePredicate<Groups, Elements> F = detail::tuples::Itself, ValuesOutputFor<Exec, std::int64_t> Out,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-void count_if_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f,
+void count_if_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f = {},
                    Filter const& filter = {}) {
   using namespace detail::tuples;
   reduce_groups_into("unfray::count_if_into", exec, out, tuples, elements, CountTrue{}, f, filter);
@@ -39,16 +41,18 @@ void count_if_into(Exec const& exec, Out const& out, Groups const& tuples, Eleme
 
 /// Whether some tuple of each list satisfies `f`.
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TuplePredicate<Groups, Elements> F, TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-auto any_of(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f, Filter const& filter = {}) {
+          TuplePredicate<Groups, Elements> F = detail::tuples::Itself,
+          TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
+auto any_of(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {},
+            Filter const& filter = {}) {
   using namespace detail::tuples;
   return reduce_groups("unfray::any_of", exec, tuples, elements, LookFor<true>{}, f, filter);
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TuplePredicate<Groups, Elements> F, ValuesOutputFor<Exec, bool> Out,
+          TuplePredicate<Groups, Elements> F = detail::tuples::Itself, ValuesOutputFor<Exec, bool> Out,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-void any_of_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f,
+void any_of_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f = {},
                  Filter const& filter = {}) {
   using namespace detail::tuples;
   reduce_groups_into("unfray::any_of_into", exec, out, tuples, elements, LookFor<true>{}, f, filter);
@@ -56,16 +60,18 @@ void any_of_into(Exec const& exec, Out const& out, Groups const& tuples, Element
 
 /// Whether every tuple of each list satisfies `f`.
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TuplePredicate<Groups, Elements> F, TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-auto all_of(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f, Filter const& filter = {}) {
+          TuplePredicate<Groups, Elements> F = detail::tuples::Itself,
+          TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
+auto all_of(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {},
+            Filter const& filter = {}) {
   using namespace detail::tuples;
   return reduce_groups("unfray::all_of", exec, tuples, elements, LookFor<false>{}, f, filter);
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TuplePredicate<Groups, Elements> F, ValuesOutputFor<Exec, bool> Out,
+          TuplePredicate<Groups, Elements> F = detail::tuples::Itself, ValuesOutputFor<Exec, bool> Out,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-void all_of_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f,
+void all_of_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f = {},
                  Filter const& filter = {}) {
   using namespace detail::tuples;
   reduce_groups_into("unfray::all_of_into", exec, out, tuples, elements, LookFor<false>{}, f, filter);
@@ -73,17 +79,18 @@ void all_of_into(Exec const& exec, Out const& out, Groups const& tuples, Element
 
 /// The sum of `f` over the tuples of each list.
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TupleTerm<Groups, Elements> F, TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-auto sum(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f, Filter const& filter = {}) {
+          TupleTerm<Groups, Elements> F = detail::tuples::Itself,
+          TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
+auto sum(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {}, Filter const& filter = {}) {
   using namespace detail::tuples;
   return reduce_groups("unfray::sum", exec, tuples, elements, Add<ResultOf<F, Groups, Elements>>{}, f, filter);
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
-          TupleTerm<Groups, Elements> F,
+          TupleTerm<Groups, Elements> F = detail::tuples::Itself,
           ValuesOutputFor<Exec, detail::tuples::SumOf<detail::tuples::ResultOf<F, Groups, Elements>>> Out,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-void sum_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f,
+void sum_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements, F const& f = {},
               Filter const& filter = {}) {
   using namespace detail::tuples;
   reduce_groups_into("unfray::sum_into", exec, out, tuples, elements, Add<ResultOf<F, Groups, Elements>>{}, f, filter);
@@ -107,6 +114,24 @@ void reduce_into(Exec const& exec, Out const& out, Groups const& tuples, Element
                  Reducer const& reducer, Filter const& filter = {}) {
   using namespace detail::tuples;
   reduce_groups_into("unfray::reduce_into", exec, out, tuples, elements, UseReducer<Reducer>{{}, reducer}, f, filter);
+}
+
+/// The same two for tuples of one, with no function.
+template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
+          ReducerOf<detail::tuples::Itself, Groups, Elements> Reducer,
+          TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
+auto reduce(Exec const& exec, Groups const& tuples, Elements const& elements, Reducer const& reducer,
+            Filter const& filter = {}) {
+  return unfray::reduce(exec, tuples, elements, detail::tuples::Itself{}, reducer, filter);
+}
+
+template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
+          ReducerOf<detail::tuples::Itself, Groups, Elements> Reducer,
+          ValuesOutputFor<Exec, typename Reducer::value_type> Out,
+          TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
+void reduce_into(Exec const& exec, Out const& out, Groups const& tuples, Elements const& elements,
+                 Reducer const& reducer, Filter const& filter = {}) {
+  unfray::reduce_into(exec, out, tuples, elements, detail::tuples::Itself{}, reducer, filter);
 }
 
 }  // namespace unfray

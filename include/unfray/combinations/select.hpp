@@ -42,14 +42,15 @@ struct detail::tuples::SelectionAccess {
   static void select(char const* call, Exec const& exec, Selection<Space>& out, AnyTuples const& tuples,
                      Elements const& elements, Predicate const& predicate) {
     Region const region(call);
-    std::int64_t const total = select_tuples(call, exec, out.buffers_, plan_of(tuples), elements, predicate, [&] {
-      out.indices = out.positions = {};
-      out.offset_count_ = 0;
-    });
+    std::int64_t const total =
+        select_tuples(call, exec, out.buffers_, plan_of(call, exec, tuples), elements, predicate, [&] {
+          out.indices = out.positions = {};
+          out.offset_count_ = 0;
+        });
     Kokkos::pair<std::int64_t, std::int64_t> const rows(0, total);
     out.indices = Kokkos::subview(out.buffers_.indices, rows, Kokkos::ALL);
     out.positions = Kokkos::subview(out.buffers_.positions, rows, Kokkos::ALL);
-    out.offset_count_ = tuples.list_count() + 1;
+    out.offset_count_ = group_count(tuples) + 1;
   }
 };
 

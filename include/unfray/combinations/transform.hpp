@@ -21,7 +21,7 @@ void for_each(Exec const& exec, AnyTuples const& tuples, Elements const& element
   using namespace detail::tuples;
   constexpr char const* call = "unfray::for_each";
   detail::Region const region(call);
-  visit_tuples(call, "unfray::combinations::for_each", exec, plan_of(tuples), elements, CallEach<F>{f});
+  visit_tuples(call, "unfray::combinations::for_each", exec, plan_of(call, exec, tuples), elements, CallEach<F>{f});
 }
 
 /// The value of `f` for each tuple.
@@ -32,8 +32,9 @@ auto transform(Exec const& exec, AnyTuples const& tuples, Elements const& elemen
   using Out = detail::Array<ResultOf<F, AnyTuples, Elements>, Exec>;
   constexpr char const* call = "unfray::transform";
   detail::Region const region(call);
-  auto out = detail::allocate<Out>(call, "unfray::combinations::values", exec, tuples.size());
-  visit_tuples(call, "unfray::combinations::transform", exec, plan_of(tuples), elements, StoreEach<F, Out>{f, out});
+  auto const& plan = plan_of(call, exec, tuples);
+  auto out = detail::allocate<Out>(call, "unfray::combinations::values", exec, plan.size());
+  visit_tuples(call, "unfray::combinations::transform", exec, plan, elements, StoreEach<F, Out>{f, out});
   return out;
 }
 
@@ -44,9 +45,10 @@ void transform_into(Exec const& exec, Out const& out, AnyTuples const& tuples, E
   using namespace detail::tuples;
   constexpr char const* call = "unfray::transform_into";
   detail::Region const region(call);
-  require_rows(call, "out", out.extent(0), tuples.size());
-  require_apart_from_inputs(call, plan_of(tuples), elements, detail::writes("out", out));
-  visit_tuples(call, "unfray::combinations::transform", exec, plan_of(tuples), elements, StoreEach<F, Out>{f, out});
+  auto const& plan = plan_of(call, exec, tuples);
+  require_rows(call, "out", out.extent(0), plan.size());
+  require_apart_from_inputs(call, plan, elements, detail::writes("out", out));
+  visit_tuples(call, "unfray::combinations::transform", exec, plan, elements, StoreEach<F, Out>{f, out});
 }
 
 }  // namespace unfray

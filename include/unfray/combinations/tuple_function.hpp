@@ -21,9 +21,12 @@ concept FunctionObject = std::is_object_v<F> && !detail::ViewLike<F>;
 template <class F, class Groups, class Elements>
 concept TupleFunction = FunctionObject<F> && requires { typename detail::tuples::ResultOf<F, Groups, Elements>; };
 
+/// It may be left out only for elements of bool.
 template <class F, class Groups, class Elements>
-concept TuplePredicate =
-    TupleFunction<F, Groups, Elements> && std::is_constructible_v<bool, detail::tuples::ResultOf<F, Groups, Elements>>;
+concept TuplePredicate = TupleFunction<F, Groups, Elements> &&
+                         std::is_constructible_v<bool, detail::tuples::ResultOf<F, Groups, Elements>> &&
+                         (!std::is_base_of_v<detail::tuples::Itself, F> ||
+                          std::is_same_v<detail::tuples::ResultOf<F, Groups, Elements>, bool>);
 
 /// A rank-one View that kernels on `Exec` can write a Value into.
 template <class T, class Exec, class Value>

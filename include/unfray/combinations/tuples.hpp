@@ -58,12 +58,19 @@ class Tuples {
 
   /// Becomes the whole set for other lists, in the same storage if that is large enough and no copy shares it.
   /// After an error it has no lists.
-  void update(Exec const& exec, Sources const&... lists) { plan_.make("unfray::Tuples::update", exec, lists...); }
+  void update(Exec const& exec, Sources const&... lists) { make("unfray::Tuples::update", exec, lists...); }
+
+  void for_each_view(auto const& visit) const { visit(plan_); }
 
  private:
   friend detail::tuples::TuplesAccess;
 
   Tuples(char const* call, Exec const& exec, Pattern const& pattern, Sources const&... lists) : plan_{exec, {pattern}} {
+    make(call, exec, lists...);
+  }
+
+  void make(char const* call, Exec const& exec, Sources const&... lists) {
+    detail::Region const region(call);
     plan_.make(call, exec, lists...);
   }
 
@@ -89,6 +96,8 @@ template <class T, class Exec>
 inline constexpr bool is_tuples_for = false;
 template <class Exec, class Pattern, class... Sources>
 inline constexpr bool is_tuples_for<Tuples<Exec, Pattern, Sources...>, Exec> = true;
+template <class Bounds, class Exec>
+inline constexpr bool is_tuples_for<Lists<Bounds>, Exec> = ReachableFrom<Lists<Bounds>, Exec>;
 
 /// A run-time n, checked before it is narrowed.
 inline Arity<run_time_n> checked_arity(char const* call, std::int64_t n) {
@@ -98,7 +107,7 @@ inline Arity<run_time_n> checked_arity(char const* call, std::int64_t n) {
 
 }  // namespace detail::tuples
 
-/// A set of tuples that was planned on this type of execution space.
+/// A set of tuples that was planned on this type of execution space, or Lists that it can reach, as tuples of one.
 template <class T, class Exec>
 concept TuplesFor = detail::tuples::is_tuples_for<T, Exec>;
 

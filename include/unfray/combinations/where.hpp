@@ -8,7 +8,7 @@ namespace unfray {
 /// Leaves out the tuples for which the predicate is false. The consumer's function is not called for them.
 template <FunctionObject Predicate>
 detail::tuples::Where<Predicate> where(Predicate const& predicate) {
-  return {predicate};
+  return {{}, predicate};
 }
 
 /// The result of where(predicate), or the default that keeps every tuple.

@@ -58,13 +58,33 @@ struct SlotTraits<PerSlot<Elements...>> {
 template <class Elements>
 using SlotsOf = typename SlotTraits<Elements>::type;
 
+/// The function of a call that names none.
+struct Itself {
+  template <class Element>
+  UNFRAY_LANE_FUNCTION Element const& operator()(Element const& element) const {
+    return element;
+  }
+};
+
+/// Where a call names no function, this stands in the function's place, and so must serve as Itself too.
 template <class Predicate>
-struct Where {
+struct Where : Itself {
   Predicate predicate;
 };
 
 /// The filter that keeps every tuple.
 struct Everywhere {};
+
+/// The filter of a call, which is either of its last two arguments.
+template <class F, class Filter>
+auto const& filter_among([[maybe_unused]] F const& f, [[maybe_unused]] Filter const& filter) {
+  if constexpr (std::is_base_of_v<Itself, F> && !std::is_same_v<F, Itself>) {
+    static_assert(std::is_same_v<Filter, Everywhere>, "a call takes one where: join the predicates in it");
+    return f;
+  } else {
+    return filter;
+  }
+}
 
 template <class F, class AllElements, class Numbers>
 struct CallResult;
@@ -153,10 +173,10 @@ void require_table(std::string_view call, char const* name, Table const& table, 
 }
 
 /// Every call that writes to the caller's memory passes its outputs, as writes(name, view), through here.
-template <class AnyPlan, class Elements, class... Outputs>
-void require_apart_from_inputs(std::string_view call, AnyPlan const& plan, Elements const& elements,
+template <class AnySet, class Elements, class... Outputs>
+void require_apart_from_inputs(std::string_view call, AnySet const& set, Elements const& elements,
                                Outputs const&... outputs) {
-  require_apart(call, outputs..., reads("the lists or their plan", plan), reads("elements", elements));
+  require_apart(call, outputs..., reads("the lists or their plan", set), reads("elements", elements));
 }
 
 }  // namespace unfray::detail::tuples

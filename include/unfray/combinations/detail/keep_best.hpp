@@ -128,12 +128,10 @@ void find_best_into(char const* call, Exec const& exec, Out const& out, Groups c
   if constexpr (has_locations<Out>) {
     require_table(call, "out.indices", out.indices, answers, fixed_n_of<Groups>);
     require_table(call, "out.positions", out.positions, answers, fixed_n_of<Groups>);
-    require_apart_from_inputs(call, plan_of(groups), elements, writes("out.found", out.found),
-                              writes("out.values", out.values), writes("out.indices", out.indices),
-                              writes("out.positions", out.positions));
+    require_apart_from_inputs(call, groups, elements, writes("out.found", out.found), writes("out.values", out.values),
+                              writes("out.indices", out.indices), writes("out.positions", out.positions));
   } else {
-    require_apart_from_inputs(call, plan_of(groups), elements, writes("out.found", out.found),
-                              writes("out.values", out.values));
+    require_apart_from_inputs(call, groups, elements, writes("out.found", out.found), writes("out.values", out.values));
   }
   reduce_by_rule(call, exec, groups, elements, KeepBest<seek, Out>{{}, out}, f, filter);
 }

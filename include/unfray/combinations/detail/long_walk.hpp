@@ -244,7 +244,7 @@ struct LongWalker {
     auto const room_before = [&](std::int64_t list) {
       std::int64_t room = 0;
       for (int source = 0; source < AnyWalk::sources; ++source) {
-        room = Kokkos::max(room, set.element_offsets[source][list] - window.element_offsets[source]);
+        room = Kokkos::max<std::int64_t>(room, set.element_offsets[source][list] - window.element_offsets[source]);
       }
       return room;
     };
@@ -279,9 +279,9 @@ struct LongWalker {
       int threads) {
     if (offsets.size() <= 0) return;
     constexpr int source = source_of<Pattern>(Slot);
-    std::int64_t const* const starts = walk.set.list_starts[source] + lists.first;
-    std::int64_t const* const firsts = walk.set.element_offsets[source] + lists.first;
-    auto const first_of = [&](std::int64_t entry) { return firsts[entry]; };
+    auto const* const starts = walk.set.list_starts[source] + lists.first;
+    auto const* const firsts = walk.set.element_offsets[source] + lists.first;
+    auto const first_of = [&](std::int64_t entry) -> std::int64_t { return firsts[entry]; };
     SegmentCursor entries(first_of, lists.size(), offsets);
     bool const offset_suffices =
         walk.set.is_back_to_back(source) &&
@@ -292,7 +292,7 @@ struct LongWalker {
         std::int64_t entry = 0;
         if (!offset_suffices) {
           entry = entries.advance_to(position);
-          position += starts[entry] - firsts[entry];
+          position += starts[entry] - first_of(entry);
         }
         return walk.elements.template fetch<Slot>(lists.first + entry, position);
       };

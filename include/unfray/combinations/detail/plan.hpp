@@ -138,8 +138,7 @@ struct Plan {
   }
 
   /// After an error it has no lists.
-  [[gnu::noinline]] void make(char const* call, Exec const& instance, Sources const&... sources) {
-    Region const region(call);
+  [[gnu::noinline]] void make(std::string_view call, Exec const& instance, Sources const&... sources) {
     exec = instance;
     set = {set.pattern};
     lists = {{sources}...};

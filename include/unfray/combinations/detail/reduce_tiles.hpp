@@ -34,7 +34,7 @@ struct ReduceTiles {
   std::int64_t longest;
   /// What a chunk aims for.
   std::int64_t lists_per_chunk;
-  /// One for each tile, or null if there is one tile.
+  /// One for each tile, or null if no tiles share a list.
   SharedGroups<State>* shared = nullptr;
 
   KOKKOS_FUNCTION auto const& tuple_set() const { return walk.set; }
@@ -269,15 +269,13 @@ struct ReduceTiles {
   static constexpr int lanes = AnyWalk::lanes;
 };
 
-/// Runs a Rule over the values of `f`. All that can fail comes before the first answer is written.
-template <class Exec, class Groups, class Elements, class Rule, class F, class Filter>
-void reduce_by_rule(std::string_view call, Exec const& exec, Groups const& groups, Elements const& elements,
-                    Rule const& rule, F const& f, Filter const& filter) {
+template <bool ByHead, class Exec, class AnyPlan, class Elements, class Rule, class F, class Filter>
+void reduce_plan(std::string_view call, Exec const& exec, AnyPlan const& plan, Elements const& elements,
+                 Rule const& rule, F const& f, Filter const& filter) {
   using State = typename Rule::State;
-  using AnyWalk = WalkOf<PlanOf<Groups>, Elements, State>;
+  using AnyWalk = WalkOf<AnyPlan, Elements, State>;
   using Tuning = typename AnyWalk::Tuning;
-  using Kernel = ReduceTiles<AnyWalk, Fold<Rule, F, Filter, Tuning::max_lane_bytes>, is_per_element<Groups>>;
-  auto const& plan = plan_of(groups);
+  using Kernel = ReduceTiles<AnyWalk, Fold<Rule, F, Filter, Tuning::max_lane_bytes>, ByHead>;
   std::int64_t const lists = std::max<std::int64_t>(plan.set.list_count, 1);
   std::int64_t const length = std::max<std::int64_t>(mean_length(plan), 1);
 
@@ -298,15 +296,23 @@ void reduce_by_rule(std::string_view call, Exec const& exec, Groups const& group
 
   std::int64_t const tiles = kernel.walk.tiling.tiles();
   typename InstanceBuffers<Exec>::Loan loan;
-  if (tiles > 1) {
+  if (kernel.walk.tiling.cuts_lists()) {
     loan = plan.memory->workspace.lend(exec);
     kernel.shared = loan.buffer->template get<SharedGroups<State>>(call, exec, tiles);
   }
   launch_tiles<Tuning, AnyWalk::team_size>("unfray::combinations::reduce", exec, kernel.walk.tiling, kernel);
-  if (tiles <= 1) return;
+  if (kernel.shared == nullptr) return;
   for_each_tile<AnyWalk::team_size>("unfray::combinations::join_tiles", exec,
                                     divide_up(tiles, Tuning::joined_tiles_per_team),
                                     JoinTiles<AnyWalk, Rule>{plan.set, rule, kernel.shared, tiles});
+}
+
+/// Runs a Rule over the values of `f`. All that can fail comes before the first answer is written.
+template <class Exec, class Groups, class Elements, class Rule, class F, class Filter>
+void reduce_by_rule(std::string_view call, Exec const& exec, Groups const& groups, Elements const& elements,
+                    Rule const& rule, F const& f, Filter const& filter) {
+  reduce_plan<is_per_element<Groups>>(call, exec, plan_of(call, exec, groups), elements, rule, f,
+                                      filter_among(f, filter));
 }
 
 }  // namespace unfray::detail::tuples

@@ -186,7 +186,7 @@ UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void prefetch_elements(AnyWalk const& walk
     constexpr int number = decltype(slot)::value;
     constexpr int source = source_of<typename AnyWalk::Pattern>(number);
     using Elements = typename AnyWalk::Elements::template ElementsIn<number>;
-    std::int64_t const* const offsets = walk.set.element_offsets[source];
+    auto const* const offsets = walk.set.element_offsets[source];
     if constexpr (std::is_invocable_v<Elements const&, std::int64_t>) {
       if (!walk.set.is_back_to_back(source)) return;
       // A function is taken to read equal parts of an element from each of the Views that it has room for.
@@ -204,7 +204,7 @@ UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void prefetch_elements(AnyWalk const& walk
       }
     }
   });
-  for (std::int64_t const* offsets : walk.set.element_offsets.items) queue.add(offsets, sizeof(std::int64_t), next);
+  for (auto const* offsets : walk.set.element_offsets.items) queue.add(offsets, sizeof(*offsets), next);
 }
 
 }  // namespace unfray::detail::tuples

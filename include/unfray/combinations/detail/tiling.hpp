@@ -24,8 +24,9 @@ struct Tile {
 /// Cuts a set into tiles of equal cost. A tuple costs 1.
 class Tiling {
  public:
-  Tiling(std::string_view call, std::int64_t lists, std::int64_t tuples, std::int64_t list_cost, std::int64_t tile_cost)
-      : list_cost_(list_cost), tile_cost_(tile_cost) {
+  Tiling(std::string_view call, std::int64_t lists, std::int64_t tuples, std::int64_t list_cost, std::int64_t tile_cost,
+         bool keeps_lists_whole)
+      : list_cost_(list_cost), tile_cost_(tile_cost), keeps_lists_whole_(keeps_lists_whole) {
     Count cost = Count(lists) * Count(list_cost_);
     cost += Count(tuples);
     Count twice = cost * Count(2);
@@ -35,6 +36,7 @@ class Tiling {
   }
 
   KOKKOS_FUNCTION std::int64_t tiles() const { return tiles_; }
+  bool cuts_lists() const { return tiles_ > 1 && !keeps_lists_whole_; }
 
   template <class Set>
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tile tile(Set const& set, std::int64_t number) const {
@@ -69,11 +71,13 @@ class Tiling {
     }
     std::int64_t const list = find_segment(cost_before, around, cost);
     if (list == lists || cost_before(list) == cost) return {list, set.tuples_before(list)};
-    return {list + 1, Kokkos::min(cost - list * list_cost_, set.tuples_before(list + 1))};
+    return {list + 1,
+            Kokkos::min(keeps_lists_whole_ ? int64_max : cost - list * list_cost_, set.tuples_before(list + 1))};
   }
 
   std::int64_t list_cost_;
   std::int64_t tile_cost_;
+  bool keeps_lists_whole_;
   std::int64_t tiles_;
   double lists_per_cost_;
 };
@@ -86,7 +90,11 @@ Tiling tiling_of(std::string_view call, AnyPlan const& plan, std::int64_t wanted
   std::int64_t const lists = plan.set.list_count;
   std::int64_t const share = plan.size() / Tuning::wanted_tiles + lists * Tuning::list_cost / Tuning::wanted_tiles;
   std::int64_t const cost = std::clamp(std::max(share, wanted_cost), Tuning::min_tile_cost, Tuning::max_tile_cost);
-  return {call, lists, plan.size(), Tuning::list_cost, std::max(cost, least_cost)};
+  Lengths<typename AnyPlan::Pattern> longest;
+  std::ranges::fill(longest.items, plan.totals.longest);
+  Count const most_tuples = plan.set.pattern.count(longest);
+  bool const are_small = !most_tuples.overflowed() && most_tuples.value() <= cost / Tuning::min_whole_lists_per_tile;
+  return {call, lists, plan.size(), Tuning::list_cost, std::max(cost, least_cost), are_small};
 }
 
 /// A team takes neighbouring tiles in a row, so that it can prefetch the next, and is alone in the pages that it

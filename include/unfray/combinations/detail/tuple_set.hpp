@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <type_traits>
 #include <unfray/combinations/detail/mixed_array.hpp>
 #include <unfray/combinations/detail/patterns.hpp>
 #include <unfray/core/balance.hpp>
@@ -24,21 +25,28 @@ struct ListFacts {
   Lengths<Pattern> element_offsets;
 };
 
-/// A set of tuples as kernels see it. It points into the plan alone and never into the user's Lists, so nothing that
-/// happens to those can send a kernel out of bounds. Tuples are numbered from the start of the slice.
+template <class Pattern>
+struct OffsetOf : std::type_identity<std::int64_t> {};
+template <class Pattern>
+  requires requires { typename Pattern::Offset; }
+struct OffsetOf<Pattern> : std::type_identity<typename Pattern::Offset> {};
+
+/// A set of tuples as kernels see it. One that outlives a call points into its plan and never into the user's Lists, so
+/// nothing that happens to those can send a kernel out of bounds. Tuples are numbered from the start of the slice.
 template <class PatternType>
 struct TupleSet {
   using Pattern = PatternType;
+  using Offset = typename OffsetOf<Pattern>::type;
   static constexpr int sources = Pattern::sources;
 
   Pattern pattern;
   std::int64_t list_count = 0;
   /// The part of the whole set that is kept, and where each list's tuples start in the whole.
   Range slice{0, 0};
-  std::int64_t* tuple_offsets = nullptr;
+  Offset* tuple_offsets = nullptr;
   /// For each source: where its lists start, and where they would if they lay back to back. Often these are one array.
-  Slots<std::int64_t*, sources> list_starts = {};
-  Slots<std::int64_t*, sources> element_offsets = {};
+  Slots<Offset*, sources> list_starts = {};
+  Slots<Offset*, sources> element_offsets = {};
 
   /// The number that a list's first tuple has, or would have if the slice held it.
   UNFRAY_LANE_FUNCTION std::int64_t origin(std::int64_t list) const { return tuple_offsets[list] - slice.first; }

@@ -144,12 +144,14 @@ void reduce_groups_into(char const* call, Exec const& exec, Out const& out, Grou
   Region const region(call);
   std::int64_t const count = group_count(groups);
   require_rows(call, "out", out.extent(0), count);
-  require_apart_from_inputs(call, plan_of(groups), elements, writes("out", out));
+  require_apart_from_inputs(call, groups, elements, writes("out", out));
   if constexpr (may_not_hold<typename Out::value_type, Answer>()) {
     using Answers = Array<Answer, Exec>;
-    auto const loan = plan_of(groups).memory->unchecked_answers.lend(exec);
+    auto const& plan = plan_of(call, exec, groups);
+    auto const loan = plan.memory->unchecked_answers.lend(exec);
     Answers const answers(loan.buffer->template get<Answer>(call, exec, count), count);
-    reduce_by_rule(call, exec, groups, elements, WriteAnswers<Rule, Answers>{rule, answers}, f, filter);
+    reduce_plan<is_per_element<Groups>>(call, exec, plan, elements, WriteAnswers<Rule, Answers>{rule, answers}, f,
+                                        filter_among(f, filter));
     copy_if_all_fit(call, exec, out, answers);
   } else {
     reduce_by_rule(call, exec, groups, elements, WriteAnswers<Rule, Out>{rule, out}, f, filter);

@@ -9,6 +9,7 @@
 #include <unfray/combinations/detail/arguments.hpp>
 #include <unfray/combinations/detail/in_order.hpp>
 #include <unfray/combinations/detail/tiling.hpp>
+#include <unfray/combinations/per_element.hpp>
 #include <unfray/core/team/row_writer.hpp>
 
 // The one writer of indices and positions. Its integers have no sign, so that Views of one width share their kernels.
@@ -209,10 +210,11 @@ void write_indices(std::string_view call, Exec const& exec, AnyPlan const& plan,
   launch_indices<Kokkos::LayoutStride>(call, exec, plan, plan.set, output);
 }
 
-template <class Exec, class AnyPlan>
-auto make_indices(char const* call, Exec const& exec, AnyPlan const& plan, CountFrom from) {
+template <class Exec, class AnyTuples>
+auto make_indices(char const* call, Exec const& exec, AnyTuples const& tuples, CountFrom from) {
   using Out = Kokkos::View<std::int64_t**, typename Exec::memory_space>;
   Region const region(call);
+  auto const& plan = plan_of(call, exec, tuples);
   auto out = allocate<Out>(call, "unfray::combinations::indices", exec, plan.size(), plan.set.pattern.n);
   write_indices(call, exec, plan, out, from, true);
   return out;

@@ -36,6 +36,8 @@ struct CombinationsTuning {
   static constexpr std::int64_t wanted_tiles = tuned(hardware, 256, 4096);
   static constexpr std::int64_t min_tile_cost = tuned(hardware, 1 << 14, 1 << 13);
   static constexpr std::int64_t max_tile_cost = tuned(hardware, 1 << 22, 1 << 16);
+  /// Tiles end between lists if each could hold this many of the longest.
+  static constexpr int min_whole_lists_per_tile = 4;
   /// A tile should hold this many short lists, to fill its lanes, unless that leaves fewer tiles than that.
   static constexpr int wanted_short_lists = tuned(hardware, 256, 128);
   static constexpr int min_tiles = tuned(hardware, 8, 1024);
