@@ -34,7 +34,7 @@ struct ReduceTiles {
   std::int64_t longest;
   /// What a chunk aims for.
   std::int64_t lists_per_chunk;
-  /// One for each tile, or null if no tiles share a list.
+  /// One for each tile, or null if no tiles share a list or no group has an answer.
   SharedGroups<State>* shared = nullptr;
 
   KOKKOS_FUNCTION auto const& tuple_set() const { return walk.set; }
@@ -222,7 +222,8 @@ struct ReduceTiles {
     }
     if (together) join_threads(walker.team, fold.rule, state, scratch.states.items);
     if (together && walker.team.rank() != 0) return;
-    if (here.size() > 0 && here.size() < all.size() && here.size() < set.clip(all.last) - set.clip(all.first)) {
+    if (shared != nullptr && here.size() > 0 && here.size() < all.size() &&
+        here.size() < set.clip(all.last) - set.clip(all.first)) {
       SharedGroups<State>& parts = shared[tile.number];
       PartialAnswer<State>& part = set.clip(all.first) < here.first ? parts.continued : parts.unfinished;
       part.group = group;
@@ -269,13 +270,13 @@ struct ReduceTiles {
   static constexpr int lanes = AnyWalk::lanes;
 };
 
-template <bool ByHead, class Exec, class AnyPlan, class Elements, class Rule, class F, class Filter>
-void reduce_plan(std::string_view call, Exec const& exec, AnyPlan const& plan, Elements const& elements,
-                 Rule const& rule, F const& f, Filter const& filter) {
-  using State = typename Rule::State;
+/// Checks the elements, and cuts the tiles.
+template <bool ByHead, class AnyPlan, class Elements, class AnyFold>
+auto make_reduce_tiles(std::string_view call, AnyPlan const& plan, Elements const& elements, AnyFold const& fold) {
+  using State = typename AnyFold::State;
   using AnyWalk = WalkOf<AnyPlan, Elements, State>;
   using Tuning = typename AnyWalk::Tuning;
-  using Kernel = ReduceTiles<AnyWalk, Fold<Rule, F, Filter, Tuning::max_lane_bytes>, ByHead>;
+  using Kernel = ReduceTiles<AnyWalk, AnyFold, ByHead>;
   std::int64_t const lists = std::max<std::int64_t>(plan.set.list_count, 1);
   std::int64_t const length = std::max<std::int64_t>(mean_length(plan), 1);
 
@@ -289,11 +290,18 @@ void reduce_plan(std::string_view call, Exec const& exec, AnyPlan const& plan, E
   int const least_lists = (AnyWalk::sources == 1 ? 4 : 16) * AnyWalk::team_size * AnyWalk::lanes;
   std::int64_t const lists_per_chunk = std::clamp<std::int64_t>(
       Tuning::elements_per_chunk / length, std::min(least_lists, AnyWalk::lists_per_chunk), AnyWalk::lists_per_chunk);
-  Kernel kernel{make_walk<State>(call, plan, elements, wanted_cost, least_cost),
-                {rule, f, filter},
-                plan.totals.longest,
+  return Kernel{make_walk<State>(call, plan, elements, wanted_cost, least_cost), fold, plan.totals.longest,
                 lists_per_chunk};
+}
 
+template <bool ByHead, class Exec, class AnyPlan, class Elements, class Rule, class F, class Filter>
+void reduce_plan(std::string_view call, Exec const& exec, AnyPlan const& plan, Elements const& elements,
+                 Rule const& rule, F const& f, Filter const& filter) {
+  using State = typename Rule::State;
+  using AnyWalk = WalkOf<AnyPlan, Elements, State>;
+  using Tuning = typename AnyWalk::Tuning;
+  auto kernel =
+      make_reduce_tiles<ByHead>(call, plan, elements, Fold<Rule, F, Filter, Tuning::max_lane_bytes>{rule, f, filter});
   std::int64_t const tiles = kernel.walk.tiling.tiles();
   typename InstanceBuffers<Exec>::Loan loan;
   if (kernel.walk.tiling.cuts_lists()) {
