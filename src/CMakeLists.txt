@@ -1,4 +1,4 @@
-add_library(unfray error.cpp host_memory.cpp instances.cpp overlap.cpp solo_scratch.cpp version.cpp)
+add_library(unfray axes.cpp error.cpp host_memory.cpp instances.cpp overlap.cpp solo_scratch.cpp version.cpp)
 add_library(unfray::unfray ALIAS unfray)
 add_subdirectory(contraction)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unfray/combinations/extremes.hpp>
+#include <unfray/combinations/histogram.hpp>
 #include <unfray/combinations/indices.hpp>
 #include <unfray/combinations/reduce.hpp>
 #include <unfray/combinations/select.hpp>

@@ -1,0 +1,243 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <unfray/combinations/detail/samples.hpp>
+#include <unfray/combinations/histogram_type.hpp>
+#include <unfray/core/overlap.hpp>
+#include <unfray/core/team/append.hpp>
+#include <unfray/core/team/bin_sums.hpp>
+#include <unfray/core/tuning/histogram.hpp>
+
+// How any kernel fills a histogram. Its tiles are dealt to some tables, by a rule that does not depend on the number of
+// threads, and the tables are then added to the histogram in order.
+namespace unfray::detail::histograms {
+
+/// Takes one thread's samples, and adds them to its team's table a batch at a time.
+template <class Exec, class Sample>
+class Filler {
+  using Tuning = HistogramTuning<hardware_of<Exec>>;
+  /// A kernel's own teams may be narrower, and still share their tables.
+  static constexpr int team_size = CoreTuning<hardware_of<Exec>>::team_size;
+  using Traits = SampleTraits<Sample>;
+  static constexpr int batch = Tuning::batch;
+
+ public:
+  using Bin = std::conditional_t<Traits::is_weighted, BinSums<team_size>, BinCount<team_size>>;
+  using Finders = Kokkos::Array<BinFinder, Traits::axes>;
+
+  struct Table {
+    Finders finders;
+    /// Copies of all entries, one after the other. Their number is a power of two.
+    Bin* bins;
+    int entries;
+    int copies;
+    int pass;
+  };
+
+  KOKKOS_FUNCTION explicit Filler(Table const& table) : table_(table) {}
+
+  /// Takes sample_of(lane) for `count` lanes, as vector code.
+  template <int MaxCount, class SampleOf>
+  UNFRAY_LANE_FUNCTION void add(Lane count, SampleOf const& sample_of) {
+    static_assert(MaxCount <= batch);
+    Lane const first = size_ % batch;
+    for_each_lane<MaxCount>(count, [&](Lane lane) { store(first + lane, sample_of(lane)); });
+    size_ = first + count;
+    if (size_ >= batch) add_batch(batch);
+  }
+
+  /// Takes one sample or drops it, with no branch to mispredict.
+  UNFRAY_LANE_FUNCTION void add_if(bool counts, Sample const& sample) {
+    store(size_ % batch, sample);
+    size_ = size_ % batch + one_if(counts);
+    if (size_ >= batch) add_batch(batch);
+  }
+
+  KOKKOS_FUNCTION void finish() {
+    auto const count = static_cast<int>(size_ % batch);
+    if (count == 0) return;
+    for (auto& along_axis : coordinates_) {
+      for (int place = count; place < batch; ++place) along_axis[place] = 0;
+    }
+    add_batch(count);
+  }
+
+ private:
+  UNFRAY_LANE_FUNCTION void store(Lane place, Sample const& sample) {
+    UNFRAY_UNROLL_SLOTS
+    for (int axis = 0; axis < Traits::axes; ++axis) coordinates_[axis][place] = Traits::coordinate(sample, axis);
+    if constexpr (Traits::is_weighted) weights_[place] = static_cast<typename Traits::Weight>(sample.weight);
+  }
+
+  /// Adds the first `count` samples, and moves those beyond the batch to the front.
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_batch(int count) {
+    Table const table = table_;
+    int places[Traits::axes][batch];
+    UNFRAY_UNROLL_SLOTS
+    for (int axis = 0; axis < Traits::axes; ++axis) {
+      table.finders[axis].template find<batch>(coordinates_[axis], places[axis]);
+    }
+    for (int lane = 0; lane < batch; ++lane) {
+      if constexpr (Traits::axes == 2) places[0][lane] = places[0][lane] * table.finders[1].entries() + places[1][lane];
+      places[0][lane] += (lane & (table.copies - 1)) * table.entries;
+    }
+    UNFRAY_UNROLL(4)
+    for (int lane = 0; lane < count; ++lane) {
+      if constexpr (Traits::is_weighted) {
+        table.bins[places[0][lane]].add(table.pass, weights_[lane]);
+      } else {
+        table.bins[places[0][lane]].add(table.pass);
+      }
+    }
+    size_ = (size_ - count) % batch;
+    for (std::size_t place = 0; place < size_; ++place) {
+      for (auto& along_axis : coordinates_) along_axis[place] = along_axis[batch + place];
+      if constexpr (Traits::is_weighted) weights_[place] = weights_[batch + place];
+    }
+  }
+
+  Table const& table_;
+  std::size_t size_ = 0;
+  typename Traits::Real coordinates_[Traits::axes][2 * batch - 1];
+  typename Traits::Weight weights_[2 * batch - 1];
+};
+
+template <class Tuning, class AnyFiller, class Source>
+struct FillTables {
+  using Scratch = typename Source::Scratch;
+
+  Source source;
+  typename AnyFiller::Table first_table;
+  std::int64_t tables;
+  /// Each team takes this many tiles, and the first `longer_teams` take one more.
+  std::int64_t team_tiles;
+  std::int64_t longer_teams;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    auto table = first_table;
+    table.bins += team.tile() % tables * table.copies * table.entries;
+    AnyFiller filler(table);
+    std::int64_t const first = team.tile() * team_tiles + Kokkos::min(team.tile(), longer_teams);
+    std::int64_t const count = team_tiles + (team.tile() < longer_teams ? 1 : 0);
+    for (std::int64_t tile = 0; tile < Tuning::max_tiles_per_team && tile < count; ++tile) {
+      source(team, scratch, first + tile, filler);
+    }
+    filler.finish();
+  }
+};
+
+template <class Bin>
+struct AddTables {
+  Bin const* bins;
+  std::int64_t entries;
+  std::int64_t copies;
+  double* values;
+  double* variances;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t entry) const {
+    WeightSums sums;
+    for (std::int64_t copy = 0; copy < copies; ++copy) sums += bins[copy * entries + entry].total();
+    values[entry] += sums.weights;
+    variances[entry] += sums.squares;
+  }
+};
+
+/// The samples in Views, as a source.
+template <class Tuning, class Stored>
+struct ReadSamples {
+  struct Scratch {};
+
+  Stored stored;
+  std::int64_t count;
+
+  template <class Team, class AnyFiller>
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void operator()(Team const& team, Scratch& /*scratch*/, std::int64_t tile,
+                                                        AnyFiller& filler) const {
+    using Read = StoredSamples<Stored>;
+    Range const part = tile_range(tile, Tuning::samples_per_tile, count);
+    for (std::int64_t first = part.first + team.rank(); first < part.last; first += team.size() * Tuning::batch) {
+      Lane const size = Kokkos::min<Lane>(part.last - first, Lane{Tuning::batch});
+      if constexpr (Read::has_all) {
+        filler.template add<Tuning::batch>(size, [&](Lane lane) { return Read::at(stored, first + lane); });
+      } else {
+        for (Lane lane = 0; lane < size; ++lane)
+          filler.add_if(Read::has(stored, first + lane), Read::at(stored, first + lane));
+      }
+    }
+  }
+
+  void for_each_view(auto const& visit) const { StoredSamples<Stored>::for_each_view(stored, visit); }
+};
+
+/// Throws unless the histogram can be filled from `inputs`, which are reads(name, thing).
+template <int Axes, class Space, class... Inputs>
+void check_histogram(std::string_view call, Histogram<Axes, Space> const& out, Inputs const&... inputs) {
+  for (int axis = 0; axis < Axes; ++axis) {
+    std::size_t const entries = HistogramAccess::finders(out)[axis].entries();
+    if (entries == 2) fail(call, {"out must have axes, but was made without any"});
+    for (auto const* sums : {&out.values, &out.variances}) {
+      if (sums->extent(axis) == entries) continue;
+      fail(call, {"out.values and out.variances must have the ", entries, " entries of their axis, but one has ",
+                  sums->extent(axis)});
+    }
+  }
+  require_apart(call, writes("out.values", out.values), writes("out.variances", out.variances), inputs...);
+}
+
+/// Adds to `out` the samples that source(team, scratch, tile, filler) gives its Filler for each of `tiles`. The source
+/// has a type Scratch, and may be asked for a tile twice. `samples` estimates their number, from the input alone.
+template <class Sample, int TeamSize, class Exec, int Axes, class Space, class Source>
+void fill_histogram(std::string_view call, char const* label, Exec const& exec, Histogram<Axes, Space>& out,
+                    std::int64_t samples, std::int64_t tiles, Source const& source) {
+  using Tuning = HistogramTuning<hardware_of<Exec>>;
+  using AnyFiller = Filler<Exec, Sample>;
+  using Bin = typename AnyFiller::Bin;
+  if (tiles == 0) return;
+  auto const entries = static_cast<std::int64_t>(out.values.size());
+  std::int64_t const bytes = entries * static_cast<std::int64_t>(sizeof(Bin));
+  auto const power_of_two = [](std::int64_t wanted, std::int64_t most) {
+    return static_cast<int>(std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(wanted, 1, most)));
+  };
+  int const copies = power_of_two(std::min(Tuning::copies_bytes / bytes, samples / entries), Tuning::max_copies);
+  // More tables keep more threads busy, but each must be cleared and added. The root of the samples that an entry gets
+  // wastes little on either count, however many threads there are.
+  auto const wanted = static_cast<std::int64_t>(2 * std::sqrt(samples / (entries * copies)));
+  std::int64_t const fitting = std::clamp(Tuning::tables_bytes / bytes, Tuning::few_tables, Tuning::max_tables);
+  std::int64_t const tables = std::min<std::int64_t>(power_of_two(wanted, fitting), tiles);
+  std::int64_t const teams = std::max(tables, divide_up(tiles, Tuning::max_tiles_per_team));
+
+  Bin* const bins = HistogramAccess::tables(out).template get<Bin>(call, exec, tables * copies * entries);
+  for_each_index("unfray::histogram::clear", exec, tables * copies * entries, Clear<Bin>{bins});
+  for (int pass = 0; pass < Bin::passes; ++pass) {
+    typename AnyFiller::Table const first{HistogramAccess::finders(out), bins, static_cast<int>(entries), copies, pass};
+    for_each_tile<TeamSize>(label, exec, teams,
+                            FillTables<Tuning, AnyFiller, Source>{source, first, tables, tiles / teams, tiles % teams});
+  }
+  for_each_index("unfray::histogram::add_tables", exec, entries,
+                 AddTables<Bin>{bins, entries, tables * copies, out.values.data(), out.variances.data()});
+}
+
+template <class Exec, int Axes, class Space, class Stored>
+void fill_from_views(char const* call, Exec const& exec, Histogram<Axes, Space>& out, Stored const& stored) {
+  using Tuning = HistogramTuning<hardware_of<Exec>>;
+  ReadSamples<Tuning, Stored> source{stored, -1};
+  source.for_each_view([&](auto const& view) {
+    auto const size = static_cast<std::int64_t>(view.size());
+    if (source.count < 0) source.count = size;
+    if (size != source.count) {
+      fail(call, {"all Views of the samples must be equally long, but one has ", source.count, " entries and another ",
+                  size});
+    }
+  });
+  check_histogram(call, out, reads("samples", source));
+  fill_histogram<typename StoredSamples<Stored>::Sample, CoreTuning<hardware_of<Exec>>::team_size>(
+      call, "unfray::histogram::fill_from_views", exec, out, source.count,
+      divide_up(source.count, Tuning::samples_per_tile), source);
+}
+
+}  // namespace unfray::detail::histograms
