@@ -26,6 +26,14 @@ auto stored_matrix(T* data, Gemm const& gemm, int array, std::int64_t item) {
 
 }  // namespace
 
+bool has_vendor_gemm(bool on_host) {
+#ifdef KOKKOSKERNELS_ENABLE_TPL_BLAS
+  return on_host || shares_a_handle;
+#else
+  return !on_host && shares_a_handle;
+#endif
+}
+
 template <bool IsDefault, class T>
 void run_gemm(GemmSpace<IsDefault> const& exec, Gemm const& gemm, T alpha, T const* a, T const* b, T beta, T* c) {
   using Exec = GemmSpace<IsDefault>;

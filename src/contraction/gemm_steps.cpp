@@ -1,7 +1,8 @@
 #include "gemm_steps.hpp"
 #include <algorithm>
-#include <cmath>
+#include <unfray/core/error.hpp>
 #include <utility>
+#include "nest.hpp"
 
 namespace unfray::detail {
 namespace {
@@ -26,35 +27,11 @@ MatrixProduct::MatrixProduct(Builder& builder, FactorGroup const& a, FactorGroup
   for (int const loop : b_->host().loops_by_stride()) {
     if (!a_->host().loops.contains(loop)) columns_.push_back(loop);
   }
-  if (!is_matrix_product()) return;
   if (suits_gemm()) {
     kernel_ = Step::Kernel::gemm;
     return;
   }
-  if (batch_.empty()) batch_outer_rows();
   if (suits_own_kernel()) kernel_ = Step::Kernel::matrix;
-}
-
-/// A matrix that acts on a middle index needs no copy as a batch of products, for which our kernel has one launch.
-void MatrixProduct::batch_outer_rows() {
-  constexpr double fewest_rows = 16;
-  Loops inner = rows_;
-  Loops outer;
-  while (fused_stride(a_->host(), inner, builder_.extents) < 0) {
-    outer = united({inner.back()}, outer);
-    inner.erase(inner.size() - 1);
-  }
-  if (size(inner) < fewest_rows) return;
-  std::swap(rows_, inner);
-  std::swap(batch_, outer);
-  if (is_readable(*a_, rows_, depth_)) return;
-  rows_ = inner;
-  batch_ = outer;
-}
-
-bool MatrixProduct::is_matrix_product() const {
-  return std::min({size(rows_), size(columns_), size(depth_)}) > 1 &&
-         std::max(size(rows_), size(columns_)) <= INT32_MAX;
 }
 
 bool MatrixProduct::suits_gemm() const {
@@ -63,19 +40,14 @@ bool MatrixProduct::suits_gemm() const {
   constexpr double longest_sum = 1 << 20;
   // Kokkos Kernels counts the outputs in an int, and where that overflows takes them for few.
   double const outputs = size(rows_) * size(columns_);
-  return outputs >= static_cast<double>(builder_.limits.min_gemm_outputs) && outputs <= INT32_MAX &&
+  return std::min({size(rows_), size(columns_), size(depth_)}) > 1 &&
+         outputs >= static_cast<double>(builder_.limits.min_gemm_outputs) && outputs <= INT32_MAX &&
          outputs * size(depth_) >= least_work && size(depth_) <= longest_sum;
 }
 
 bool MatrixProduct::suits_own_kernel() const {
-  // It neither shares a sum between teams nor compensates it, so a long sum needs many outputs, and has a limit.
-  double const squares = std::ceil(size(rows_) / 64) * std::ceil(size(columns_) / 64) * size(batch_);
-  double const longest_sum = 256 * std::min(squares, 64.0);
-  // With a small b, moving a outweighs the sums, all the more if a must be copied first.
-  double const least_b = is_readable(*a_, rows_, depth_) ? 64 : 512;
-  constexpr double least_work = 1024;
-  double const b = size(columns_) * size(depth_);
-  return size(depth_) <= longest_sum && b >= least_b && size(rows_) * b >= least_work;
+  return std::min({size(rows_), size(columns_), size(depth_)}) > 1 &&
+         size(rows_) * size(columns_) * size(depth_) >= 256;
 }
 
 Loops MatrixProduct::result_order() const { return united(united(rows_, columns_), batch_); }
@@ -112,6 +84,21 @@ Factor MatrixProduct::readable(FactorGroup const& group, Loops const& rows, Loop
 }
 
 void MatrixProduct::add_steps(Factor const& out, Update update) {
+  if (kernel_ == Step::Kernel::gemm) return add_gemm(out, update);
+  // The kernel reads any strides, but one type and one factor on each side.
+  Factors sides;
+  for (FactorGroup const* group : {a_, b_}) {
+    bool const is_plain = group->factors.size() == 1 && group->host().source.type == 0;
+    sides.push_back(is_plain ? group->host() : builder_.temporary(group->host().loops_by_stride()));
+    if (!is_plain) builder_.multiply(group->factors, sides.back(), Update::assign);
+  }
+  if (!add_matrix_passes(builder_, Nest(builder_.extents, sides, out, update))) {
+    fail(builder_.call, {"the contraction is too large: one step of it has too many terms to finish"});
+  }
+  for (Factor const& side : sides) builder_.release(side.source);
+}
+
+void MatrixProduct::add_gemm(Factor const& out, Update update) {
   if (as_matrix(out, rows_, columns_).operation == 'T') {
     std::swap(a_, b_);
     std::swap(rows_, columns_);
@@ -122,7 +109,7 @@ void MatrixProduct::add_steps(Factor const& out, Update update) {
   Factor const c = is_direct ? out : builder_.temporary(result_order());
 
   Step& step = builder_.schedule.steps.emplace_back();
-  step.kernel = kernel_;
+  step.kernel = Step::Kernel::gemm;
   step.update = is_direct ? update : Update::assign;
   step.locations = {c.source.location, a.source.location, b.source.location};
   auto const count = [&](Loops const& loops) { return static_cast<std::int64_t>(size(loops)); };

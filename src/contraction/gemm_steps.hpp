@@ -16,7 +16,7 @@ class MatrixProduct {
   /// An order of the result's loops that gemm can write.
   Loops result_order() const;
 
-  /// Adds the steps, with a copy of each side whose strides, type or smaller factors gemm cannot take.
+  /// Adds the steps, with a copy of each side that the kernel cannot read as it is.
   void add_steps(Factor const& out, Update update);
 
  private:
@@ -27,10 +27,9 @@ class MatrixProduct {
   };
 
   double size(Loops const& loops) const { return size_of(loops, builder_.extents); }
-  bool is_matrix_product() const;
   bool suits_gemm() const;
   bool suits_own_kernel() const;
-  void batch_outer_rows();
+  void add_gemm(Factor const& out, Update update);
   Matrix as_matrix(Factor const& factor, Loops const& rows, Loops const& columns) const;
   bool is_readable(FactorGroup const& group, Loops const& rows, Loops const& columns) const;
   Factor readable(FactorGroup const& group, Loops const& rows, Loops const& columns);

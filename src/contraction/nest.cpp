@@ -104,7 +104,11 @@ int Nest::split(int loop, std::int64_t block) {
     remainders.push_back(std::move(rest));
   }
   extents[loop] = block;
-  if (blocks == 1) return -1;
+  return blocks == 1 ? -1 : add_blocks(loop, block, blocks);
+}
+
+int Nest::add_blocks(int loop, std::int64_t block, std::int64_t blocks) {
+  extents[loop] = block;
   extents.push_back(blocks);
   for (NestArray& array : arrays) array.strides.push_back(array.strides[loop] * block);
   return extents.size() - 1;
@@ -126,7 +130,27 @@ void Nest::take(Loops& taken, Loops& candidates, std::int64_t room, int array, s
   }
 }
 
-PassWriter::PassWriter(Nest const& nest, LoopRoles const& roles, Step& step) : nest_(nest), roles_(roles), step_(step) {
+void TermWriter::add(Loops const& loops, Extents const& extents, Extents const& strides) {
+  Term* last = nullptr;
+  std::uint32_t step = 1;
+  for (int const loop : loops) {
+    auto const extent = static_cast<std::uint32_t>(extents[loop]);
+    if (strides[loop] == 0) {
+      last = nullptr;
+    } else if (last != nullptr && last->stride * last->extent == strides[loop]) {
+      last->extent *= extent;
+    } else if (count < room) {
+      last = &terms[count++];
+      *last = {step, extent, strides[loop]};
+    } else {
+      fits = false;
+    }
+    step *= extent;
+  }
+}
+
+PassWriter::PassWriter(Nest const& nest, LoopRoles const& roles, Step& step)
+    : nest_(nest), roles_(roles), step_(step), terms_{step.pass.terms, Pass::max_terms} {
   step.update = nest.update;
   Pass& pass = step.pass;
   pass.columns = static_cast<int>(nest.count(roles.columns));
@@ -138,35 +162,15 @@ PassWriter::PassWriter(Nest const& nest, LoopRoles const& roles, Step& step) : n
   pass.tiles = static_cast<std::uint32_t>(nest.count(roles.tiles));
 }
 
-void PassWriter::add_terms(NestArray const& array, Loops const& loops) {
-  Term* last = nullptr;
-  std::uint32_t step = 1;
-  for (int const loop : loops) {
-    auto const extent = static_cast<std::uint32_t>(nest_.extents[loop]);
-    std::int64_t const stride = array.strides[loop];
-    if (stride == 0) {
-      last = nullptr;
-    } else if (last != nullptr && last->stride * last->extent == stride) {
-      last->extent *= extent;
-    } else if (terms_ < Pass::max_terms) {
-      last = &step_.pass.terms[terms_++];
-      *last = {step, extent, stride};
-    } else {
-      fits_ = false;
-    }
-    step *= extent;
-  }
-}
-
 void PassWriter::add_track(NestArray const& array, LoopRoles const& roles) {
   Track& track = step_.pass.tracks[step_.locations.size()];
   step_.locations.push_back(array.source.location);
   track = {nullptr, {}, static_cast<std::uint8_t>(array.source.type), array.source.conjugated, false};
   std::uint8_t* bound = track.terms;
-  *bound = static_cast<std::uint8_t>(terms_);
+  *bound = static_cast<std::uint8_t>(terms_.count);
   for (Loops const* loops : {&roles.columns, &roles.rows, &roles.tiles}) {
-    add_terms(array, *loops);
-    *++bound = static_cast<std::uint8_t>(terms_);
+    terms_.add(*loops, nest_.extents, array.strides);
+    *++bound = static_cast<std::uint8_t>(terms_.count);
   }
   Term const* const term = step_.pass.terms + track.terms[column_role];
   track.contiguous = roles.columns.empty() || (track.terms[row_role] - track.terms[column_role] == 1 &&
@@ -213,6 +217,22 @@ void share_tiles(Step& step, std::int64_t group_tiles, double worthwhile_tasks, 
   auto const tasks = static_cast<std::int64_t>(std::clamp<double>(worthwhile_tasks, 1, waves * limits.wave_tasks));
   step.pass.tiles_per_task = static_cast<std::uint32_t>(ceiling(step.pass.tiles / group_tiles, tasks) * group_tiles);
   step.tasks = ceiling(step.pass.tiles, step.pass.tiles_per_task);
+}
+
+Nest divert_to_parts(Builder& builder, Nest& nest, Loops const& kept, std::int64_t parts) {
+  Extents extents = nest.extents;
+  extents.push_back(parts);
+  Factor out{nest.arrays[0].source};
+  Factor partial{builder.reserve(size_of(kept, extents) * static_cast<double>(parts))};
+  std::int64_t stride = 1;
+  for (int const loop : kept) {
+    out.add_stride(loop, std::exchange(nest.arrays[0].strides[loop], stride));
+    partial.add_stride(loop, stride);
+    stride *= extents[loop];
+  }
+  partial.add_stride(extents.size() - 1, stride);
+  nest.arrays[0].source = partial.source;
+  return {extents, {partial}, out, std::exchange(nest.update, Update::assign)};
 }
 
 bool add_passes(Builder& builder, Nest nest) {

@@ -47,6 +47,9 @@ class Nest {
   /// Leaves `loop` with `block` steps, and returns a new loop over the blocks, or -1 if there is just one.
   int split(int loop, std::int64_t block);
 
+  /// Leaves `loop` with `block` steps, and returns a new loop over `blocks` of those, which may reach beyond its end.
+  int add_blocks(int loop, std::int64_t block, std::int64_t blocks);
+
   /// Moves leading `candidates` to `taken` while their product fits `room`, and may split the last. Once `enough`
   /// are taken, it stops at a gap in `array`.
   void take(Loops& taken, Loops& candidates, std::int64_t room, int array = 0, std::int64_t enough = INT64_MAX);
@@ -57,6 +60,17 @@ class Nest {
   /// If not 0, the loops reach into whole blocks of this many items of the output, whose other items are zeros.
   std::int64_t zero_block = 0;
   std::vector<Nest> remainders;
+};
+
+/// Fills the terms of a pass.
+struct TermWriter {
+  Term* terms;
+  int room;
+  int count = 0;
+  bool fits = true;
+
+  /// Adds those that take a number whose digits are `loops` to an offset.
+  void add(Loops const& loops, Extents const& extents, Extents const& strides);
 };
 
 /// Writes the tracks of a step.
@@ -70,25 +84,28 @@ class PassWriter {
   void add_other_factors(int lead, LoopRoles const* staged, Limits const& limits);
 
   /// False if the pass had no room for all that.
-  bool fits() const { return fits_; }
+  bool fits() const { return fits_ && terms_.fits; }
 
  private:
-  void add_terms(NestArray const& array, Loops const& loops);
-
   Nest const& nest_;
   LoopRoles const& roles_;
   Step& step_;
-  int terms_ = 0;
+  TermWriter terms_;
   bool fits_ = true;
 };
 
 /// Deals a step's tiles, in whole groups, to as many tasks as the work is worth and the machine can use.
 void share_tiles(Step& step, std::int64_t group_tiles, double worthwhile_tasks, Limits const& limits);
 
+/// Points the nest's output at partial sums in the workspace. Returns the nest that adds them up.
+Nest divert_to_parts(Builder& builder, Nest& nest, Loops const& kept, std::int64_t parts);
+
 // Each adds the steps for a nest, and returns false if its factors or tiles are too many for a pass.
 bool add_passes(Builder& builder, Nest nest);
 bool add_map_pass(Builder& builder, Nest& nest);
 bool add_sum_pass(Builder& builder, Nest& nest);
+/// The nest has two factors, of the type of the result.
+bool add_matrix_passes(Builder& builder, Nest nest);
 
 /// Adds steps that write each `block` of the output whole, with its structural zeros, or none if that does not suit.
 bool add_spread_passes(Builder& builder, Nest nest, std::int64_t block);

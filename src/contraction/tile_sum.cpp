@@ -118,23 +118,6 @@ class SumTile {
   std::int64_t width_;
 };
 
-/// Points the nest's output at partial sums in the workspace. Returns the nest that adds them up.
-Nest divert_to_parts(Builder& builder, Nest& nest, Loops const& kept, std::int64_t parts) {
-  Extents extents = nest.extents;
-  extents.push_back(parts);
-  Factor out{nest.arrays[0].source};
-  Factor partial{builder.reserve(size_of(kept, extents) * static_cast<double>(parts))};
-  std::int64_t stride = 1;
-  for (int const loop : kept) {
-    out.add_stride(loop, std::exchange(nest.arrays[0].strides[loop], stride));
-    partial.add_stride(loop, stride);
-    stride *= extents[loop];
-  }
-  partial.add_stride(extents.size() - 1, stride);
-  nest.arrays[0].source = partial.source;
-  return {extents, {partial}, out, std::exchange(nest.update, Update::assign)};
-}
-
 }  // namespace
 
 bool add_sum_pass(Builder& builder, Nest& nest) {

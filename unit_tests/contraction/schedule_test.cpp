@@ -86,7 +86,9 @@ TEST(Schedule, TheMatrixKernelTakesWhatGemmDoesNot) {
 
 TEST(Schedule, AVeryLongSumOfProductsStaysCompensated) {
   auto const wide = described({1024, 1 << 15});
-  EXPECT_EQ(scheduled("ik,jk->ij", {wide, wide}, limits_here(false)).steps[0].kernel, detail::Step::Kernel::sum);
+  auto const steps = scheduled("ik,jk->ij", {wide, wide}, limits_here(false)).steps;
+  EXPECT_EQ(steps.front().kernel, detail::Step::Kernel::matrix);
+  EXPECT_EQ(steps.back().kernel, detail::Step::Kernel::sum);
 }
 
 TEST(Schedule, ADiagonalBetweenMatricesIsCopiedIntoTheSmaller) {

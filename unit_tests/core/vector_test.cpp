@@ -94,8 +94,9 @@ void check_pack(Spacing spacing) {
   expect(x - P::broadcast(b[0]), [&](int at) { return a[at] - b[0]; });
   expect(x * y, [&](int at) { return a[at] * b[at]; });
   if constexpr (is_complex<T>) expect(x.conjugate(), [&](int at) { return Kokkos::conj(a[at]); });
-  y.multiply_add(x, x);
-  expect(y, [&](int at) { return b[at] + a[at] * a[at]; });
+  y.multiply_add(x, 3);
+  expect(y, [&](int at) { return b[at] + a[at] * RealOf<T>{3}; });
+  if constexpr (is_complex<T>) expect(x.times_i(), [&](int at) { return a[at] * T(0, 1); });
 
   std::tie(x, y) = fill(static_cast<RealOf<T>>(1.1));
   expect(x * y + x, [&](int at) { return (Pack<T, 1>{a[at]} * Pack<T, 1>{b[at]} + Pack<T, 1>{a[at]})[0]; });

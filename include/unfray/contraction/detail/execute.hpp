@@ -36,12 +36,13 @@ Limits limits_for(int threads, bool with_gemm) {
           .sum_tasks = Tuning::sum_tasks,
           .min_part_terms = Tuning::min_part_terms,
           .streaming_items = Tuning::streaming_items,
-          .min_gemm_outputs = with_gemm ? Tuning::min_gemm_outputs : INT64_MAX};
+          .min_gemm_outputs = with_gemm ? Tuning::min_gemm_outputs : INT64_MAX,
+          .matrix = MultiplyTiles<T, hardware>::limits()};
 }
 
 template <class T, class Exec>
 Limits limits_of(Exec const& exec) {
-  return limits_for<hardware_of<Exec>, T>(concurrency_of(exec), has_gemm<Exec, T>);
+  return limits_for<hardware_of<Exec>, T>(concurrency_of(exec), prefers_gemm<Exec, T>());
 }
 
 /// Under -ffast-math, NaN compares equal to anything.
@@ -112,6 +113,18 @@ struct ScheduleRun {
     for_each_tile<TeamSize>(label, exec, step.tasks, kernel);
   }
 
+  [[gnu::noinline]] void launch_matrix(Step const& step, Blend<T> const& blend) const {
+    MultiplyTiles<T, hardware> kernel{step.matrix, {}, blend};
+    for (int track = 0; track < 3; ++track) {
+      ArrayRow const array = array_at(step.locations[track]);
+      kernel.pass.tracks[track].data = array.data;
+      kernel.checks[track] = array.check;
+    }
+    if (reinterpret_cast<std::uintptr_t>(kernel.pass.tracks[0].data) % cache_line_bytes != 0)
+      kernel.blend.streams = false;
+    for_each_tile<Tuning::team_size>("unfray::contraction::matrix", exec, step.tasks, kernel);
+  }
+
   void launch(Step const& step, Blend<T> const& blend, ScalarProduct<T> const& scale) const {
     auto const array = [&](int track) { return array_at(step.locations[track]); };
     if (step.kernel == Step::Kernel::map) {
@@ -119,9 +132,7 @@ struct ScheduleRun {
     } else if (step.kernel == Step::Kernel::sum) {
       launch_pass<Tuning::team_size, SumTiles<Scalars, hardware>>("unfray::contraction::sum", step, blend);
     } else if (step.kernel == Step::Kernel::matrix) {
-      MultiplyTiles<T, hardware> const kernel{step.gemm, {array(0), array(1), array(2)}, blend};
-      static_assert(sizeof(typename decltype(kernel)::Scratch) <= scratch_budget(hardware, Tuning::team_size));
-      for_each_tile<Tuning::team_size>("unfray::contraction::matrix", exec, kernel.tiles(), kernel);
+      launch_matrix(step, blend);
     } else if (step.kernel == Step::Kernel::scalar) {
       ArrayRow const operand{array(1).data, array(1).check, 0, nullptr, step.scalar.type, step.scalar.conjugated};
       for_each_index(

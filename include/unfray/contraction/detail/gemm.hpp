@@ -17,6 +17,16 @@ inline constexpr bool has_gemm = UNFRAY_HAS_KOKKOS_KERNELS != 0 && !std::is_inte
 template <bool IsDefault>
 using GemmSpace = std::conditional_t<IsDefault, Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 
+/// Whether Kokkos Kernels hands gemm on that space to a BLAS library.
+bool has_vendor_gemm(bool on_host);
+
+/// Kokkos Kernels' own gemm is a fallback, which our matrix kernel outruns.
+template <class Exec, class T>
+bool prefers_gemm() {
+  if constexpr (has_gemm<Exec, T>) return has_vendor_gemm(std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>);
+  return false;
+}
+
 template <bool IsDefault, class T>
 void run_gemm(GemmSpace<IsDefault> const& exec, Gemm const& gemm, T alpha, T const* a, T const* b, T beta, T* c);
 

@@ -2,10 +2,11 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <unfray/contraction/detail/matrix_panel.hpp>
+#include <unfray/contraction/detail/matrix_pass.hpp>
+#include <unfray/contraction/detail/offsets.hpp>
 #include <unfray/contraction/detail/row.hpp>
-#include <unfray/contraction/detail/schedule.hpp>
 #include <unfray/core/balance.hpp>
-#include <unfray/core/count.hpp>
 #include <unfray/core/team/team.hpp>
 #include <unfray/core/tuning/contraction.hpp>
 #include <utility>
@@ -14,133 +15,252 @@ namespace unfray::detail {
 
 /// Matrix products that gemm does not take. A team owns a tile of c, and walks the depth in panels of a and b that it
 /// copies to scratch. A thread sums a block of the tile in registers, so that each number it loads is used many times.
+/// An element's sum depends only on how the depth is cut, so tiles may suit the thread count.
 template <class T, Hardware hardware>
 struct MultiplyTiles {
-  using Tuning = ContractionTuning<hardware, T>;
-  using Threads = RowThreads<T, hardware>;
+  using Tuning = MatrixTuning<hardware, T>;
   using Wide = WidePack<T, hardware>;
 
-  static constexpr int tile_rows = Tuning::matrix_rows;
-  static constexpr int tile_columns = Tuning::matrix_columns;
-  static constexpr int panel_depth = Tuning::matrix_depth;
-  static constexpr int a_pitch = tile_rows + Tuning::stage_padding;
-  static constexpr int packs = Tuning::block_packs;
-  static constexpr int block_columns = Tuning::block_columns;
-  /// The blocks of this many threads interleave, and together make a band of rows.
   static constexpr int interleaved = Tuning::block_threads;
-  static constexpr int band = interleaved * packs * Wide::size;
-  static_assert(tile_rows % band == 0 && tile_columns % block_columns == 0);
+  static constexpr int pack_rows = Tuning::row_granule;
+  static constexpr int band = Tuning::band;
+  static constexpr int block_columns = Tuning::block_columns;
+  /// A complex column of b is summed as two real ones.
+  static constexpr int parts = is_complex<T> ? 2 : 1;
+  static_assert(std::max({Tuning::max_rows, Tuning::max_columns, Tuning::max_depth, Tuning::max_runs}) <=
+                max_tabulated_offsets);
 
   struct Scratch {
-    alignas(cache_line_bytes) RawArray<T, a_pitch * panel_depth> a;
-    alignas(cache_line_bytes) RawArray<T, tile_columns * panel_depth> b;
-    alignas(cache_line_bytes) RawArray<T, tile_rows * tile_columns> c;
+    std::int64_t rows[2][Tuning::max_rows];        // in c and a
+    std::int64_t columns[2][Tuning::max_columns];  // in c and b
+    std::int64_t steps[2][Tuning::max_depth];      // in a and b
+    std::int64_t run_starts[2][Tuning::max_runs];
+    alignas(cache_line_bytes) RawArray<T, Tuning::scratch_items> items;
   };
 
-  /// The part of the product that is in scratch.
+  /// One panel of one tile.
   struct Panel {
+    std::int64_t offsets[3];  // in c, a and b
     int rows;
     int columns;
-    int b_depth_stride;  // b stays in its own order, since it is read number by number
-    int b_column_stride;
-    int depth = 0;
-    bool is_first = true;
+    int depth;
+    bool is_first;
+    bool is_last;
   };
 
-  Gemm gemm;
-  ArrayRow arrays[3];  // c, a, b
+  /// Where a block's sums go: to scratch, or if `out` is not null, straight there.
+  struct Target {
+    T* sums;
+    bool adds;
+    int columns;
+    T* out;
+    std::int64_t const* row_offsets;
+    std::int64_t const* column_offsets;
+    bool streams;
+  };
+
+  MatrixPass pass;
+  BoundsCheck checks[3];
   Blend<T> blend;
 
-  std::int64_t tiles() const {
-    return divide_up(gemm.rows, tile_rows) * divide_up(gemm.columns, tile_columns) * gemm.batch;
+  static MatrixLimits limits() {
+    static_assert(sizeof(Scratch) <= Tuning::scratch_bytes && Tuning::max_depth > 0);
+    return {.pack_items = Tuning::pack_items,
+            .row_granule = Tuning::row_granule,
+            .band = Tuning::band,
+            .block_columns = Tuning::block_columns,
+            .least_columns = Tuning::least_columns,
+            .usual_width = Tuning::usual_width,
+            .max_extents = {Tuning::max_rows, Tuning::max_columns, Tuning::max_depth},
+            .near_items = Tuning::near_items,
+            .scratch_items = Tuning::scratch_items,
+            .max_runs = Tuning::max_runs,
+            .cached_items = Tuning::cached_items};
   }
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    std::int64_t const down = divide_up(gemm.rows, tile_rows);
-    std::int64_t const across = divide_up(gemm.columns, tile_columns);
-    Range const rows = tile_range(team.tile() % down, tile_rows, gemm.rows);
-    Range const columns = tile_range(team.tile() / down % across, tile_columns, gemm.columns);
-    std::int64_t const item = team.tile() / down / across;
-    bool const is_b_plain = gemm.operation[2] == 'N';
-    Panel panel{static_cast<int>(rows.size()), static_cast<int>(columns.size()), is_b_plain ? 1 : tile_columns,
-                is_b_plain ? panel_depth : 1};
-    int const bands = (panel.rows + band - 1) / band;
-    int const blocks = bands * interleaved * ((panel.columns + block_columns - 1) / block_columns);
-
-    // The last band may reach beyond the matrix.
-    for (int step = team.rank(); step < panel_depth && step < gemm.depth; step += team.size()) {
-      for (int row = panel.rows; row < bands * band; ++row) scratch.a[step * a_pitch + row] = T{};
-    }
-    for (std::int64_t first = 0; first < gemm.depth; first += panel_depth, panel.is_first = false) {
-      Range const depth = tile_range(first / panel_depth, panel_depth, gemm.depth);
-      panel.depth = static_cast<int>(depth.size());
-      copy_panel(team, 1, item, rows, depth, &scratch.a[0], 1, a_pitch);
-      copy_panel(team, 2, item, depth, columns, &scratch.b[0], panel.b_depth_stride, panel.b_column_stride);
+    fill_tables(team, scratch);
+    auto const groups = static_cast<std::uint32_t>((std::uint64_t{pass.tiles} - 1) / pass.tiles_per_task + 1);
+    std::int64_t const part = team.tile() / groups;
+    Range const tiles = tile_range(team.tile() % groups, pass.tiles_per_task, pass.tiles);
+    Range const panels = tile_range(part, pass.panels_per_part, pass.panels);
+    auto const panel_at = [&](std::int64_t tile, std::int64_t number) {
+      auto const at = static_cast<std::uint32_t>(tile);
+      auto const deep = static_cast<std::uint32_t>(number);
+      return Panel{{offset(0, at, deep) + part * pass.part_stride, offset(1, at, deep), offset(2, at, deep)},
+                   size(row_axis, at),
+                   size(column_axis, at),
+                   size(depth_axis, deep),
+                   number == panels.first,
+                   number + 1 == panels.last};
+    };
+    Panel held{};
+    Panel panel = panel_at(tiles.first, panels.first);
+    for (std::int64_t tile = tiles.first, number = panels.first; tile < tiles.last;) {
       team.barrier();
-      for (int block = team.rank(); block < blocks; block += team.size()) {
-        add_block(scratch, panel, block / interleaved % bands * band + block % interleaved,
-                  block / interleaved / bands * block_columns,
-                  std::make_integer_sequence<int, packs * block_columns>{});
-      }
+      copy_panels(team, scratch, panel, held);
       team.barrier();
+      if (++number == panels.last) ++tile, number = panels.first;
+      held = panel;
+      if (tile < tiles.last) panel = panel_at(tile, number);
+      add_panel(team, scratch, held, panel);
     }
-    for_each_row<T, hardware>(team, panel.columns, panel.rows, [&](int column, Threads threads) {
-      ArrayRow const target = line(0, item, rows.first, columns.first + column);
-      write_row_from(&scratch.c[column * tile_rows], 1, target, panel.rows, threads, blend);
-    });
     if (blend.streams) finish_streaming_lines();
   }
 
-  /// A column of a matrix as it is stored, from `row` on.
-  KOKKOS_FUNCTION ArrayRow line(int array, std::int64_t item, std::int64_t row, std::int64_t column) const {
-    return {arrays[array].data,
-            arrays[array].check,
-            item * gemm.batch_stride[array] + row + column * gemm.leading[array],
-            nullptr,
-            0,
-            gemm.operation[array] == 'C'};
+  KOKKOS_FUNCTION std::int64_t offset(int array, std::uint32_t tile, std::uint32_t panel) const {
+    MatrixTrack const& track = pass.tracks[array];
+    return offset_of(tile, pass.terms, track.tile.first, track.tile.last) +
+           offset_of(panel, pass.terms, track.panel.first, track.panel.last);
   }
 
-  /// Copies part of op(array), reading along its memory.
+  KOKKOS_FUNCTION int size(MatrixAxis axis, std::uint32_t number) const {
+    AxisBlocks const& cut = pass.axes[axis];
+    return cut.size == cut.last_size || number / cut.step % cut.blocks + 1 < cut.blocks ? cut.size : cut.last_size;
+  }
+
+  KOKKOS_FUNCTION T* data(int array, Panel const& panel) const {
+    return static_cast<T*>(pass.tracks[array].data) + panel.offsets[array];
+  }
+
   template <class Team>
-  KOKKOS_FUNCTION void copy_panel(Team const& team, int array, std::int64_t item, Range rows, Range columns, T* buffer,
-                                  int row_stride, int column_stride) const {
-    if (gemm.operation[array] != 'N') {
-      Kokkos::kokkos_swap(rows, columns);
-      Kokkos::kokkos_swap(row_stride, column_stride);
+  KOKKOS_FUNCTION void fill_tables(Team const& team, Scratch& scratch) const {
+    auto const fill = [&](std::int64_t* table, int entries, TermRange terms) {
+      tabulate_offsets(team, table, entries, pass.terms, terms.first, terms.last);
+    };
+    for (int side = 0; side < 2; ++side) {
+      fill(scratch.rows[side], pass.axes[row_axis].size, pass.tracks[side].axes[0]);
+      fill(scratch.columns[side], pass.axes[column_axis].size, pass.tracks[2 * side].axes[1 - side]);
+      fill(scratch.steps[side], pass.axes[depth_axis].size, pass.tracks[side + 1].axes[1]);
+      fill(scratch.run_starts[side], pass.tracks[side + 1].runs, pass.tracks[side + 1].run_starts);
     }
-    auto const length = static_cast<int>(rows.size());
-    for_each_row<T, hardware>(team, static_cast<int>(columns.size()), length, [&](int column, Threads threads) {
-      ArrayRow const from = line(array, item, rows.first, columns.first + column);
-      T* const to = buffer + column * column_stride;
-      threads.for_each_pack(length, [&](auto part) UNFRAY_INLINED {
-        auto const pack = from.read<ScalarSet<T>>(part);
-        if (row_stride == 1) return part.store(to, pack);
-        part.for_each([&](int i, auto row) UNFRAY_INLINED { to[row * row_stride] = pack[i]; });
-      });
-    });
   }
 
-  /// Adds the panel's share to the block at `row` and `column`. Sum numbers its packs, column by column.
-  /// Inlined, it would lack the registers for its addresses.
-  template <int... Sum>
-  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void add_block(Scratch& scratch, Panel const& panel, int row,
-                                                                  int column,
-                                                                  std::integer_sequence<int, Sum...> /*all*/) {
-    constexpr int pack_rows = interleaved * Wide::size;
-    // Beyond the matrix, a block repeats the last column.
-    int const b_columns[] = {Kokkos::min(column + Sum / packs, panel.columns - 1) * panel.b_column_stride...};
-    Wide sums[sizeof...(Sum)] = {};
-    T const* a = &scratch.a[row];
-    T const* b = &scratch.b[0];
-    for (int step = 0; step < panel.depth; ++step, a += a_pitch, b += panel.b_depth_stride) {
-      (sums[Sum].multiply_add(Wide::load(a + Sum % packs * pack_rows, interleaved), Wide::broadcast(b[b_columns[Sum]])),
-       ...);
+  /// A small operand is often the same from tile to tile, and then stays in scratch.
+  KOKKOS_FUNCTION static bool differs(int array, Panel const& panel, Panel const& held) {
+    return panel.offsets[array] != held.offsets[array] || panel.depth != held.depth ||
+           (array == 1 ? panel.rows != held.rows : panel.columns != held.columns);
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void copy_panels(Team const& team, Scratch& scratch, Panel const& panel, Panel const& held) const {
+    auto const copy = [&](int array, std::int64_t const* offsets, int lanes, int granule, int first, int band_stride,
+                          int step_stride) UNFRAY_INLINED {
+      if (!differs(array, panel, held)) return;
+      MatrixTrack const& track = pass.tracks[array];
+      PanelCopy<T, hardware, band>{data(array, panel),
+                                   checks[array],
+                                   {offsets, lanes, track.contiguous[0]},
+                                   {scratch.steps[array - 1], panel.depth, track.contiguous[1]},
+                                   track.conjugated,
+                                   &scratch.items[first],
+                                   band_stride,
+                                   step_stride}(team, (lanes + granule - 1) / granule * granule);
+    };
+    copy(1, scratch.rows[1], panel.rows, pack_rows, 0, band * pass.axes[depth_axis].size, band);
+    copy(2, scratch.columns[1], panel.columns, block_columns, pass.b_first, band, pass.b_pitch);
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void add_panel(Team const& team, Scratch& scratch, Panel const& panel, Panel const& next) const {
+    int const bands = (panel.rows + band - 1) / band;
+    int const blocks = bands * ((panel.columns + block_columns - 1) / block_columns);
+    auto const prefetch_of = [&](int array) UNFRAY_INLINED {
+      MatrixTrack const& track = pass.tracks[array];
+      return PanelPrefetch<T>(data(array, next), scratch.run_starts[array - 1],
+                              differs(array, next, panel) ? track.runs : 0, track.run_items, blocks);
+    };
+    PanelPrefetch<T> next_a = prefetch_of(1);
+    PanelPrefetch<T> next_b = prefetch_of(2);
+    for (int item = team.rank(); item < blocks * interleaved; item += team.size()) {
+      next_a.fetch_share();
+      next_b.fetch_share();
+      int const block = item / interleaved;
+      add_block(scratch, panel, block % bands * band, block / bands * block_columns, item % interleaved);
     }
-    T* const c[] = {&scratch.c[(column + Sum / packs) * tile_rows + row + Sum % packs * pack_rows]...};
-    if (!panel.is_first) ((sums[Sum] = sums[Sum] + Wide::load(c[Sum], interleaved)), ...);
-    (sums[Sum].store(c[Sum], interleaved), ...);
+  }
+
+  /// Adds the panel's share to the part of a band that `thread` has, and after the last panel writes it.
+  KOKKOS_FORCEINLINE_FUNCTION void add_block(Scratch& scratch, Panel const& panel, int row, int column,
+                                             int thread) const {
+    int const rows = Kokkos::min(+band, panel.rows - row);
+    AxisOffsets const c_rows{scratch.rows[0], panel.rows, pass.tracks[0].contiguous[0]};
+    T* const c = data(0, panel);
+    T* const sums = &scratch.items[pass.c_first + column * pass.c_pitch + row];
+    Target target{sums + thread, !panel.is_first,      Kokkos::min(+block_columns, panel.columns - column),
+                  nullptr,       c_rows.offsets + row, scratch.columns[0] + column,
+                  blend.streams};
+    if (panel.is_last) {
+      bool is_direct = !blend.scales_value && !blend.reads_target;
+      for (int first = row; first < row + rows; first += pack_rows) {
+        is_direct = is_direct && c_rows.is_contiguous(first, pack_rows);
+      }
+      if (is_direct) target.out = c + thread;
+      if (pass.tracks[0].runs > 0 && !(is_direct && blend.streams)) prefetch_block(c, target, rows);
+    }
+    T const* const a = &scratch.items[row * pass.axes[depth_axis].size + thread];
+    sum_rows<Tuning::block_packs>(rows, a, &scratch.items[pass.b_first + column], panel.depth, target);
+    if (!panel.is_last || target.out != nullptr) return;
+
+    Blend<T> own = blend;
+    own.streams = false;
+    bool const is_contiguous = c_rows.is_contiguous(row, rows);
+    for (int number = 0; number < target.columns; ++number) {
+      ArrayRow const line{c, checks[0], target.column_offsets[number] + (is_contiguous ? target.row_offsets[0] : 0),
+                          is_contiguous ? nullptr : target.row_offsets};
+      write_row_from(sums + number * pass.c_pitch, 1, line, rows, RowThreads<T, hardware>{thread, interleaved}, own);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void prefetch_block(T const* c, Target const& target, int rows) {
+    for (int number = 0; number < target.columns; ++number) {
+      T const* const line = c + target.column_offsets[number];
+      for (int row = 0; row < rows; row += pack_rows) prefetch<true>(line + target.row_offsets[row]);
+      prefetch<true>(line + target.row_offsets[rows - 1]);
+    }
+  }
+
+  /// With no more packs than `rows` need.
+  template <int Packs>
+  KOKKOS_FORCEINLINE_FUNCTION void sum_rows(int rows, T const* a, T const* b, int depth, Target const& target) const {
+    if constexpr (Packs > 1) {
+      if (rows <= (Packs - 1) * pack_rows) return sum_rows<Packs - 1>(rows, a, b, depth, target);
+    }
+    sum_block<Packs>(a, reinterpret_cast<RealOf<T> const*>(b), depth, target,
+                     std::make_integer_sequence<int, Packs * block_columns * parts>{},
+                     std::make_integer_sequence<int, Packs * block_columns>{});
+  }
+
+  /// Sum numbers the packs in registers, and Item those of c, column by column. Inlined, it would lack registers.
+  template <int Packs, int... Sum, int... Item>
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void sum_block(T const* a, RealOf<T> const* b, int depth, Target const& to,
+                                                           std::integer_sequence<int, Sum...> /*sums*/,
+                                                           std::integer_sequence<int, Item...> /*items*/) const {
+    Target const target = to;
+    int const b_pitch = pass.b_pitch * parts;
+    int const c_pitch = pass.c_pitch;
+    Wide sums[] = {(void(Sum), Wide::broadcast(T{}))...};
+    T const* const a_end = a + depth * band;
+    do {
+      (sums[Sum].multiply_add(Wide::load(a + Sum % Packs * pack_rows, interleaved), b[Sum / Packs]), ...);
+      b += b_pitch;
+    } while ((a += band) != a_end);
+    auto const total = [&](int first) UNFRAY_INLINED {
+      return is_complex<T> ? sums[first] + sums[first + (parts - 1) * Packs].times_i() : sums[first];
+    };
+    Wide items[] = {total(Item / Packs * Packs * parts + Item % Packs)...};
+    auto const held = [&](int item)
+                          UNFRAY_INLINED { return target.sums + item / Packs * c_pitch + item % Packs * pack_rows; };
+    if (target.adds) ((items[Item] = items[Item] + Wide::load(held(Item), interleaved)), ...);
+    if (target.out == nullptr) return (items[Item].store(held(Item), interleaved), ...);
+    auto const write = [&](int item, Wide const& pack) UNFRAY_INLINED {
+      if (item / Packs >= target.columns) return;
+      T* const out = target.out + target.row_offsets[item % Packs * pack_rows] + target.column_offsets[item / Packs];
+      checks[0](out, (Wide::size - 1) * interleaved + 1);
+      target.streams ? pack.stream(out, interleaved) : pack.store(out, interleaved);
+    };
+    (write(Item, items[Item]), ...);
   }
 };
 

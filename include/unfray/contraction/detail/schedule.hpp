@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <unfray/contraction/detail/matrix_pass.hpp>
 #include <unfray/contraction/detail/network.hpp>
 #include <unfray/contraction/detail/pass.hpp>
 #include <vector>
@@ -30,6 +31,7 @@ struct Limits {
   int min_part_terms;
   int streaming_items;
   std::int64_t min_gemm_outputs;
+  MatrixLimits matrix;
 };
 
 struct Location {
@@ -91,6 +93,7 @@ struct Step {
   SmallVector<Location> locations;  // track by track
   union {
     Pass pass;
+    MatrixPass matrix;
     Gemm gemm;
     ScalarFactor scalar;
   };

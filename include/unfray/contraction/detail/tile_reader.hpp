@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <unfray/contraction/detail/offsets.hpp>
 #include <unfray/contraction/detail/pass.hpp>
 #include <unfray/contraction/detail/row.hpp>
 #include <unfray/core/team/prefetch.hpp>
@@ -140,28 +141,15 @@ class TileReader {
   }
 
   KOKKOS_FUNCTION std::int64_t tile_offset(int track, std::uint32_t number) const {
-    std::int64_t total = 0;
-    for (int term = pass_.tracks[track].terms[tile_role]; term < pass_.tracks[track].terms[tile_role + 1]; ++term) {
-      total += number / pass_.terms[term].step % pass_.terms[term].extent * pass_.terms[term].stride;
-    }
-    return total;
+    std::uint8_t const* const bounds = pass_.tracks[track].terms;
+    return offset_of(number, pass_.terms, bounds[tile_role], bounds[tile_role + 1]);
   }
 
   template <class Team>
   KOKKOS_FUNCTION void fill_offsets(Team const& team, std::int64_t* table, int size, int track, LoopRole role) const {
-    // For numbers up to 2^10, a product with a rounded-up reciprocal is an exact quotient.
-    static_assert(Tuning::max_columns <= 1 << 10 && Tuning::max_rows <= Tuning::max_columns);
-    auto const reciprocal = [](std::uint32_t divisor) { return static_cast<int>(((1U << 20) - 1) / divisor + 1); };
-    for (int entry = team.rank(); entry < size; entry += team.size()) table[entry] = 0;
-    for (int number = pass_.tracks[track].terms[role]; number < pass_.tracks[track].terms[role + 1]; ++number) {
-      Term const term = pass_.terms[number];
-      int const per_step = reciprocal(term.step);
-      int const per_period = reciprocal(term.step * term.extent);
-      for (int entry = team.rank(); entry < size; entry += team.size()) {
-        table[entry] +=
-            ((entry * per_step >> 20) - (entry * per_period >> 20) * static_cast<int>(term.extent)) * term.stride;
-      }
-    }
+    static_assert(Tuning::max_columns <= max_tabulated_offsets && Tuning::max_rows <= Tuning::max_columns);
+    std::uint8_t const* const bounds = pass_.tracks[track].terms;
+    tabulate_offsets(team, table, size, pass_.terms, bounds[role], bounds[role + 1]);
   }
 
   /// Fills the table of the factors that vary only from column to column of tile `number`, or only from row to row.

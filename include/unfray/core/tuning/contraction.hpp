@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <cstdint>
 #include <unfray/core/team/rows.hpp>
 #include <unfray/core/tuning.hpp>
@@ -55,20 +56,45 @@ struct ContractionTuning {
   static constexpr int streaming_items = (20 << 20) / item_bytes;
   /// On a GPU, Kokkos Kernels adds up a product with fewer outputs by atomics, in an order that does not repeat.
   static constexpr int min_gemm_outputs = tuned(hardware, 1, 1600);
+};
 
-  /// A matrix product's tile, of which a GPU's sums take at most 3/5 of scratch, and the depth of its panels.
-  static constexpr int matrix_items = (scratch_budget(hardware, team_size) - 256) / item_bytes;
-  static constexpr int block_threads = tuned(hardware, 1, 16);
-  static constexpr int matrix_rows = tuned(hardware, 128, block_threads* WidePack<T, hardware>::size);
-  static constexpr int matrix_columns =
-      tuned(hardware, item_bytes > 8 ? 48 : 96, 32 * matrix_rows <= matrix_items * 3 / 5 ? 32 : 16);
-  static constexpr int matrix_depth =
-      std::min(tuned(hardware, item_bytes > 8 ? 32 : 64, 32),
-               (matrix_items - matrix_rows * matrix_columns) / (matrix_rows + stage_padding + matrix_columns));
-  /// A thread's sums fill at least half of its registers: this many packs in each of this many columns.
-  static constexpr int block_packs = tuned(hardware, UNFRAY_VECTOR_BYTES == 64 ? 2 : 1, 1);
+/// For the matrix kernel, with results of type T.
+template <Hardware hardware, class T>
+struct MatrixTuning {
+  static constexpr int item_bytes = sizeof(T);
+  static constexpr int team_size = ContractionTuning<hardware, T>::team_size;
+  static constexpr int pack_items = WidePack<T, hardware>::size;
+
+  /// A thread's sums fill three quarters of its registers: this many packs in each of this many columns.
+  static constexpr int block_packs = tuned(hardware, UNFRAY_VECTOR_BYTES == 64 ? 3 : 1, 1);
   static constexpr int block_columns =
-      tuned(hardware, std::clamp(3 * UNFRAY_VECTOR_BYTES / 16, 3, 8), matrix_columns* block_threads / team_size);
+      tuned(hardware, std::clamp(3 * UNFRAY_VECTOR_BYTES / 16, 3, 8) / (is_complex<T> ? 2 : 1), 4);
+  /// The blocks of this many threads interleave, and together make a band of rows.
+  static constexpr int block_threads = tuned(hardware, 1, 16);
+  static constexpr int row_granule = block_threads * pack_items;
+  static constexpr int band = block_packs * row_granule;
+
+  /// On a CPU each number of a panel must be used some hundred times to repay its copy, so this takes all there is.
+  static constexpr int scratch_bytes =
+      tuned(hardware, CoreTuning<hardware>::max_scratch_bytes, scratch_budget(hardware, team_size));
+  /// A tile has two offsets for each row, each column and each step of a panel, and for each run that is prefetched.
+  static constexpr int max_rows = tuned(hardware, 768, band);
+  static constexpr int max_columns = tuned(hardware, 512, 32 * band * item_bytes <= scratch_bytes / 2 ? 32 : 16);
+  static constexpr int max_runs = tuned(hardware, 512, 1);
+  static constexpr int table_bytes = 16 * (max_rows + max_columns + max_runs + tuned(hardware, 256, 32)) + 256;
+  static constexpr int scratch_items = (scratch_bytes - table_bytes) / item_bytes;
+  static constexpr int least_columns = tuned(hardware, block_columns, max_columns);
+  static constexpr int max_depth =
+      tuned(hardware,
+            item_bytes > 8   ? 64
+            : item_bytes > 4 ? 128
+                             : 256,
+            std::min(32, (scratch_items - (band + pack_items) * max_columns) / (band + max_columns + pack_items)));
+  /// The rows or columns of a tile of a large product.
+  static constexpr int usual_width = tuned(hardware, item_bytes > 8 ? 144 : item_bytes > 4 ? 192 : 288, band);
+  /// A panel of this size stays in the nearest cache, and an array of this size needs no prefetch.
+  static constexpr int near_items = (16 << 10) / item_bytes;
+  static constexpr int cached_items = tuned(hardware, (256 << 10) / item_bytes, INT_MAX);
 };
 
 }  // namespace unfray::detail

@@ -50,6 +50,11 @@ struct Lanes<T, Count, std::integer_sequence<int, Lane...>> {
     store(to, vector);
 #endif
   }
+  /// The lanes at those places, where the places of `second` follow those of `first`.
+  template <int... Place>
+  [[gnu::always_inline]] static Vector shuffle(Vector first, Vector second) {
+    return __builtin_shufflevector(first, second, Place...);
+  }
   static Vector evens(Vector first, Vector second) { return __builtin_shufflevector(first, second, (2 * Lane)...); }
   static Vector odds(Vector first, Vector second) { return __builtin_shufflevector(first, second, (2 * Lane + 1)...); }
   static Vector zip_low(Vector evens, Vector odds) {

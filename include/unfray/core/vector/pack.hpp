@@ -141,9 +141,26 @@ class Pack<T, Size, Reals, std::integer_sequence<int, V...>, std::integer_sequen
   }
 
   /// Adds a * b, which the compiler may fuse.
-  KOKKOS_FORCEINLINE_FUNCTION void multiply_add(Pack const& a, Pack const& b) {
-    ((vectors[V] = Vector(Operand(vectors[V]) + times_real(a.vectors[V], b.vectors[V]))), ...);
-    if constexpr (is_complex<T>) ((vectors[V] += times_imaginary(a.vectors[V], b.vectors[V])), ...);
+  KOKKOS_FORCEINLINE_FUNCTION void multiply_add(Pack const& a, RealOf<T> b) {
+    ((vectors[V] = Vector(Operand(vectors[V]) + Operand(a.vectors[V]) * static_cast<Wrapping<RealOf<T>>>(b))), ...);
+  }
+
+  /// A real pack stays as it is.
+  KOKKOS_FORCEINLINE_FUNCTION Pack times_i() const {
+    if constexpr (!is_complex<T>) {
+      return *this;
+    } else if constexpr (Reals == 1) {
+      return {{T(-vectors[V].imag(), vectors[V].real())...}};
+    } else {
+      return {{swap_parts(vectors[V]) * Vector{(Lane % 2 * 2 - 1)...}...}};
+    }
+  }
+
+  /// Numbers of `a` and `b` in turn, from their first halves or from their second.
+  template <int Half>
+  KOKKOS_FORCEINLINE_FUNCTION static Pack zip(Pack const& a, Pack const& b) {
+    constexpr int first = Half * sizeof...(V);
+    return {{zip_vectors<(first + V) % 2>(a.vectors[(first + V) / 2], b.vectors[(first + V) / 2])...}};
   }
 
  private:
@@ -163,6 +180,19 @@ class Pack<T, Size, Reals, std::integer_sequence<int, V...>, std::integer_sequen
     }
   }
 
+  template <int Half>
+  KOKKOS_FORCEINLINE_FUNCTION static Vector zip_vectors(Vector a, Vector b) {
+    if constexpr (width == 1) {
+      return Half == 0 ? a : b;
+    } else {
+      constexpr int parts = Reals / width;
+      return Moves::template shuffle<(Half * Reals / 2 + Lane / parts / 2 * parts + Lane % parts +
+                                      Lane / parts % 2 * Reals)...>(a, b);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Vector swap_parts(Vector a) { return Vector{a[Lane ^ 1]...}; }
+
   KOKKOS_FORCEINLINE_FUNCTION static Operand times_real(Vector a, Vector b) {
     if constexpr (!is_complex<T>) {
       return Operand(a) * Operand(b);
@@ -177,10 +207,26 @@ class Pack<T, Size, Reals, std::integer_sequence<int, V...>, std::integer_sequen
     if constexpr (Reals == 1) {
       return T(-a.imag(), a.real()) * b.imag();
     } else {
-      return Vector{a[Lane ^ 1]...} * (Vector{b[Lane | 1]...} * Vector{(Lane % 2 * 2 - 1)...});
+      return swap_parts(a) * (Vector{b[Lane | 1]...} * Vector{(Lane % 2 * 2 - 1)...});
     }
   }
 };
+
+/// One round of a transposition moves the highest bit of a pack's number into its lanes, and that of a lane out.
+template <int Left, class P, int... Number>
+KOKKOS_FORCEINLINE_FUNCTION void zip_rounds(P (&packs)[P::size], std::integer_sequence<int, Number...> all) {
+  if constexpr (Left > 1) {
+    P const zipped[] = {P::template zip<Number % 2>(packs[Number / 2], packs[Number / 2 + P::size / 2])...};
+    ((packs[Number] = zipped[Number]), ...);
+    zip_rounds<Left / 2>(packs, all);
+  }
+}
+
+/// Number i of pack j becomes number j of pack i.
+template <class P>
+KOKKOS_FORCEINLINE_FUNCTION void transpose_square(P (&packs)[P::size]) {
+  zip_rounds<P::size>(packs, std::make_integer_sequence<int, P::size>{});
+}
 
 /// The widest Pack for a thread that works alone: a cache line in vector registers, where the build has them.
 template <class T>

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <unfray/core/bounds_check.hpp>
+#include <unfray/core/team/prefetch.hpp>
+#include <unfray/core/team/rows.hpp>
+#include <utility>
+
+// Bringing a panel of a matrix product's operand from wherever its strides put it into scratch.
+namespace unfray::detail {
+
+/// The rows, columns or steps of a tile, as one array holds them.
+struct AxisOffsets {
+  std::int64_t const* offsets;
+  int size;
+  int contiguous;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_contiguous(int first, int count) const {
+    int const last = first + count;
+    return last <= size && (last <= contiguous || (count <= contiguous && first % contiguous + count <= contiguous));
+  }
+
+  /// Beyond its end an axis repeats its last entry, so that padding holds ordinary numbers.
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator[](int entry) const { return offsets[Kokkos::min(entry, size - 1)]; }
+};
+
+/// A panel of a or b. Its lanes are the rows of a, or the columns of b. In scratch they lie side by side in bands of
+/// `Band`, so that every change of order that a contraction needs happens in this copy.
+template <class T, Hardware hardware, int Band>
+struct PanelCopy {
+  using Wide = WidePack<T, hardware>;
+  static constexpr int side = Wide::size;
+
+  T const* data;
+  BoundsCheck check;
+  AxisOffsets lanes;
+  AxisOffsets steps;
+  bool conjugated;
+  T* buffer;
+  int band_stride;
+  int step_stride;
+
+  /// Copies `padded_lanes` in squares, along the axis that is the more contiguous.
+  template <class Team>
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void operator()(Team const& team, int padded_lanes) const {
+    constexpr int neighbours = 8;
+    PanelCopy const own = *this;  // which no store can alias
+    bool const along_lanes = lanes.contiguous >= steps.contiguous;
+    int const inner = along_lanes ? padded_lanes : steps.size;
+    int const outer = ((along_lanes ? steps.size : padded_lanes) + side - 1) / side;
+    share_rows<T, hardware>(team, outer, Kokkos::min(team.size(), +neighbours),
+                            [&](int line, auto threads) UNFRAY_INLINED {
+                              for (int place = threads.rank * side; place < inner; place += threads.count * side) {
+                                own.copy_square(along_lanes ? place : line * side, along_lanes ? line * side : place,
+                                                std::make_integer_sequence<int, side>{});
+                              }
+                            });
+  }
+
+  template <int... Lane>
+  KOKKOS_FORCEINLINE_FUNCTION void copy_square(int lane, int first, std::integer_sequence<int, Lane...> /*all*/) const {
+    T* const to = buffer + lane / Band * band_stride + lane % Band;
+    auto const load = [&](T const* from) UNFRAY_INLINED { return Wide::load(check(from, side), 1); };
+    auto const store = [&](int step, Wide const& pack) UNFRAY_INLINED {
+      (is_complex<T> && conjugated ? pack.conjugate() : pack).store(to + step * step_stride, 1);
+    };
+    int const last = Kokkos::min(first + side, steps.size);
+    if (lanes.is_contiguous(lane, side)) {
+      T const* const from = data + lanes.offsets[lane];
+      for (int step = first; step < last; ++step) store(step, load(from + steps.offsets[step]));
+    } else if (steps.is_contiguous(first, side)) {
+      T const* const from = data + steps.offsets[first];
+      Wide square[] = {load(from + lanes[lane + Lane])...};
+      transpose_square(square);
+      (store(first + Lane, square[Lane]), ...);
+    } else {
+      std::int64_t const offsets[] = {lanes[lane + Lane]...};
+      for (int step = first; step < last; ++step) {
+        T const* const from = data + steps.offsets[step];
+        store(step, Wide::generate([&](int i) UNFRAY_INLINED { return *check(from + offsets[i]); }));
+      }
+    }
+  }
+};
+
+/// Prefetches the next panel a few cache lines at a time, while the sums of this one keep the processor busy.
+template <class T>
+class PanelPrefetch {
+ public:
+  KOKKOS_FUNCTION PanelPrefetch(T const* data, std::int64_t const* run_starts, int runs, int run_items, int calls)
+      : data_(data),
+        next_run_(run_starts),
+        last_run_(run_starts + runs),
+        run_bytes_(run_items * static_cast<int>(sizeof(T))),
+        share_(runs * (run_bytes_ / cache_line_bytes + 1) / calls + 1) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void fetch_share() {
+    for (int line = 0; line < share_; ++line, byte_ += cache_line_bytes) {
+      if (byte_ >= last_byte_) {
+        if (next_run_ == last_run_) return;
+        byte_ = *next_run_++ * std::int64_t{sizeof(T)};
+        last_byte_ = byte_ + run_bytes_;
+        byte_ -= static_cast<std::int64_t>((reinterpret_cast<std::uintptr_t>(data_) + byte_) % cache_line_bytes);
+      }
+      prefetch(data_, byte_);
+    }
+  }
+
+ private:
+  T const* data_;
+  std::int64_t const* next_run_;
+  std::int64_t const* last_run_;
+  int run_bytes_;
+  int share_;
+  std::int64_t byte_ = 0;
+  std::int64_t last_byte_ = 0;
+};
+
+}  // namespace unfray::detail
