@@ -1,4 +1,4 @@
-// Instantiates the kernels of histograms once, for compilers of GPUs on which nothing can be run.
+// Instantiates the kernels of histograms, ranks and matches once, for compilers of GPUs on which nothing can be run.
 #include <unfray/combinations.hpp>
 
 namespace instantiate_analysis {
@@ -13,6 +13,10 @@ void analyse(Exec const& exec, unfray::OffsetLists<> const& lists, Kokkos::View<
   unfray::RegularAxis const axis(10, 0, 1);
   unfray::histogram(exec, pairs, x, gap, axis, unfray::where(rising));
   unfray::histogram(exec, Kokkos::pair(best, x), axis, unfray::VariableAxis(x));
+
+  auto const distance = KOKKOS_LAMBDA(float a, float b) { return Kokkos::abs(b - a); };
+  unfray::smallest<2>(exec, pairs, x, distance);
+  unfray::match(exec, unfray::cartesian(exec, lists, lists), x, distance, unfray::where(rising));
 }
 
 }  // namespace instantiate_analysis
