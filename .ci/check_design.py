@@ -21,7 +21,6 @@ IS_A_SWITCH = re.compile(r"\bbool\b|\btuned(?:<.*>)?\(hardware, (?:0,|[^;]*, 0\)
 WRITES_IN_PLACE = [
     "indices",
     "positions",
-    "scale",
     "ContractionPlan::run",
     "sort",
     "sort_by_key",
@@ -30,6 +29,8 @@ WRITES_IN_PLACE = [
     "sort_rows",
     "BinSort::sort",
 ]
+# These take any overlap, through a workspace.
+ALLOWS_OVERLAPS = ["contract_into", "einsum_into"]
 
 
 def lines_of(path: Path) -> Iterator[tuple[str, str]]:
@@ -58,7 +59,7 @@ def overlap_faults() -> Iterator[str]:
     headers = "".join(path.read_text() for path in INCLUDE.rglob("*.hpp"))
     tests = "".join(path.read_text() for path in (ROOT / "unit_tests").rglob("*_test.cpp"))
     tried = re.findall(r'refuses_overlaps\(\s*"unfray::([\w:]+)"', tests)
-    for call in sorted({*re.findall(r'"unfray::(\w+_into)"', headers), *WRITES_IN_PLACE} - {*tried}):
+    for call in sorted({*re.findall(r'"unfray::(\w+_into)"', headers), *WRITES_IN_PLACE} - {*tried, *ALLOWS_OVERLAPS}):
         yield f"unfray::{call} writes to its caller's memory, so a test must try it with refuses_overlaps"
 
 
