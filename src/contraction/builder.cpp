@@ -6,29 +6,15 @@
 namespace unfray::detail {
 
 Source Builder::reserve(double items) {
-  constexpr double beyond_any_memory = 0x1p50;
   if (items > beyond_any_memory) fail(call, {"an intermediate of ", items, " elements is larger than memory"});
   std::int64_t const line = std::max(1, line_bytes / limits.item_bytes);
-  std::int64_t const size = ceiling(static_cast<std::int64_t>(items), line) * line;
-  std::int64_t first = 0;
-  int next = 0;
-  for (; next < in_use_.size() && in_use_[next].first - first < size; ++next) first = in_use_[next].last;
-  in_use_.push_back({first, first + size});
-  std::rotate(in_use_.begin() + next, in_use_.end() - 1, in_use_.end());
-  if (static_cast<double>(first) > beyond_any_memory) fail(call, {"the intermediates are larger than memory"});
-  schedule.workspace_items = std::max(schedule.workspace_items, first + size);
-  return {{Location::workspace, first * limits.item_bytes}, 0, limits.item_bytes};
-}
-
-void Builder::release(Source const& source) {
-  if (source.location.array != Location::workspace) return;
-  int stretch = 0;
-  while (in_use_[stretch].first * limits.item_bytes != source.location.byte_offset) ++stretch;
-  in_use_.erase(stretch);
+  temporaries.push_back({ceiling(static_cast<std::int64_t>(items), line) * line});
+  return {{Location::workspace, 0, static_cast<int>(temporaries.size()) - 1}, 0, limits.item_bytes};
 }
 
 Factor Builder::temporary(Loops const& loops) {
   Factor factor{reserve(size_of(loops, extents)), loops};
+  temporaries.back().loops = loops;
   std::int64_t stride = 1;
   for (int const loop : loops) {
     factor.strides.push_back(stride);
@@ -39,10 +25,7 @@ Factor Builder::temporary(Loops const& loops) {
 
 void Builder::multiply(Factors factors, Factor const& out, Update update) {
   auto const steps_before = std::ssize(schedule.steps);
-  if (std::ssize(factors) < Pass::max_tracks - 1 && add_passes(*this, Nest(extents, factors, out, update))) {
-    for (Factor const& factor : factors) release(factor.source);
-    return;
-  }
+  if (std::ssize(factors) < Pass::max_tracks - 1 && add_passes(*this, Nest(extents, factors, out, update))) return;
   schedule.steps.resize(steps_before);
   if (factors.size() <= 2) fail(call, {"the contraction is too large: one step of it has too many terms to finish"});
   do merge_smallest(factors);

@@ -95,7 +95,6 @@ void MatrixProduct::add_steps(Factor const& out, Update update) {
   if (!add_matrix_passes(builder_, Nest(builder_.extents, sides, out, update))) {
     fail(builder_.call, {"the contraction is too large: one step of it has too many terms to finish"});
   }
-  for (Factor const& side : sides) builder_.release(side.source);
 }
 
 void MatrixProduct::add_gemm(Factor const& out, Update update) {
@@ -122,8 +121,6 @@ void MatrixProduct::add_gemm(Factor const& out, Update update) {
     step.gemm.batch_stride[array] = matrix.batch_stride;
     step.gemm.operation[array++] = matrix.operation;
   }
-  builder_.release(a.source);
-  builder_.release(b.source);
   if (!is_direct) builder_.multiply({c}, out, update);
 }
 

@@ -1,171 +1,141 @@
 #include "order.hpp"
 #include <algorithm>
-#include <cmath>
-#include <queue>
-#include <tuple>
+#include <utility>
 
 namespace unfray::detail {
 namespace {
 
-/// A network, part of the way through its contraction.
-class Path {
- public:
-  Path(std::vector<Loops> const& tensors, Loops const& kept, Extents const& extents)
-      : kept_(&kept), extents_(&extents), holders_(extents.size()) {
-    for (Loops const& loops : tensors) add(loops);
+using Groups = decltype(Order::groups);
+
+/// Puts each factor in the group of the smallest other that has all its loops.
+Groups group_factors(Factors const& factors, std::vector<Log> const& extents) {
+  std::vector<std::pair<Log, int>> by_size;
+  for (Factor const& factor : factors) {
+    by_size.emplace_back(0, by_size.size());
+    for (int const loop : factor.loops) by_size.back().first -= extents[loop];
   }
-
-  int count() const { return static_cast<int>(tensors_.size()); }
-  bool is_live(int tensor) const { return is_live_[tensor] != 0; }
-  double size(int tensor) const { return size_of(tensors_[tensor], *extents_); }
-  double merged_size(int a, int b) const { return size_of(merged(a, b), *extents_); }
-
-  /// A loop that very many tensors share offers only its latest few.
-  Loops neighbours(int tensor) const {
-    constexpr int most_on_a_loop = 16;
-    Loops found;
-    for (int const loop : tensors_[tensor]) {
-      Loops const& holders = holders_[loop];
-      for (int k = std::max(0, holders.size() - most_on_a_loop); k < holders.size(); ++k) {
-        if (holders[k] != tensor && !found.contains(holders[k])) found.push_back(holders[k]);
+  std::sort(by_size.begin(), by_size.end());
+  Groups groups;
+  std::vector<SmallVector<int, 4>> hosts(extents.size());  // by loop
+  for (auto const& [size, number] : by_size) {
+    Loops const& loops = factors[number].loops;
+    int host = static_cast<int>(groups.size()) - 1;
+    if (!loops.empty()) {
+      host = -1;
+      int const rarest = *std::min_element(loops.begin(), loops.end(),
+                                           [&](int a, int b) { return hosts[a].size() < hosts[b].size(); });
+      for (int k = hosts[rarest].size(); k-- > 0 && host < 0;) {
+        if (is_within(loops, factors[groups[hosts[rarest][k]][0]].loops)) host = hosts[rarest][k];
       }
     }
-    return found;
-  }
-
-  int merge(int a, int b) {
-    cost += size_of(united(tensors_[a], tensors_[b]), *extents_);
-    merges.push_back({a, b, merged(a, b)});
-    for (int const tensor : {a, b}) {
-      is_live_[tensor] = 0;
-      for (int const loop : tensors_[tensor]) holders_[loop].erase(holders_[loop].find(tensor));
+    if (host < 0) {
+      host = static_cast<int>(groups.size());
+      groups.emplace_back();
+      for (int const loop : loops) hosts[loop].push_back(host);
     }
-    add(merges.back().result);
-    return count() - 1;
+    groups[host].push_back(number);
   }
-
-  std::vector<Merge> merges;
-  double cost = 0;
-
- private:
-  void add(Loops const& loops) {
-    for (int const loop : loops) holders_[loop].push_back(count());
-    tensors_.push_back(loops);
-    is_live_.push_back(1);
-  }
-
-  Loops merged(int a, int b) const {
-    Loops result;
-    for (int const loop : united(tensors_[a], tensors_[b])) {
-      bool const ends_here = holders_[loop].size() == 2 && tensors_[a].contains(loop) && tensors_[b].contains(loop);
-      if (!ends_here || kept_->contains(loop)) result.push_back(loop);
-    }
-    return result;
-  }
-
-  Loops const* kept_;
-  Extents const* extents_;
-  std::vector<Loops> tensors_;
-  std::vector<Loops> holders_;  // by loop
-  Loops is_live_;
-};
-
-/// Merges the neighbours whose result, less `credit` times their own sizes, is least. A sweep grows one tensor only.
-void merge_greedily(Path& path, double credit, bool sweeps) {
-  using Candidate = std::tuple<double, int, int>;
-  using Queue = std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>>;
-  Queue candidates;
-  auto const offer = [&](int a) {
-    for (int const b : path.neighbours(a)) {
-      double const score = path.merged_size(a, b) - credit * (path.size(a) + path.size(b));
-      candidates.emplace(std::isnan(score) ? HUGE_VAL : score, b, a);
-    }
-  };
-  int const given = path.count();
-  for (int seed = 0; seed < given; ++seed) {
-    if (path.is_live(seed)) offer(seed);
-    while (!candidates.empty() && (sweeps || seed + 1 == given)) {
-      auto const [score, a, b] = candidates.top();
-      candidates.pop();
-      if (!path.is_live(a) || !path.is_live(b)) continue;
-      if (sweeps) candidates = {};
-      offer(path.merge(a, b));
-    }
-  }
-  // What is left shares no loop, so it meets in outer products, the smallest first.
-  for (int tensor = 0; tensor < path.count(); ++tensor) {
-    if (path.is_live(tensor)) candidates.emplace(path.size(tensor), tensor, 0);
-  }
-  while (candidates.size() > 1) {
-    int const a = std::get<1>(candidates.top());
-    candidates.pop();
-    int const merged = path.merge(a, std::get<1>(candidates.top()));
-    candidates.pop();
-    candidates.emplace(path.size(merged), merged, 0);
-  }
+  return groups;
 }
 
-/// Finds the best way to halve each subset of the tensors, from the small subsets up.
-class Optimum {
- public:
-  static constexpr std::size_t max_tensors = 8;
-
-  Optimum(std::vector<Loops> const& tensors, Loops const& kept, Extents const& extents)
-      : extents_(extents), holders_(extents.size(), 0), best_(std::size_t{1} << tensors.size()) {
-    for (std::size_t tensor = 0; tensor < tensors.size(); ++tensor) {
-      for (int const loop : tensors[tensor]) holders_[loop] |= 1 << tensor;
-    }
-    for (int const loop : kept) holders_[loop] |= 1 << max_tensors;
-    for (int set = 1; set < std::ssize(best_); ++set) {
-      for (int half = (set - 1) & set; half > (set ^ half); half = (half - 1) & set) {
-        double const cost = best_[half].cost + best_[set ^ half].cost + merge_cost(half, set ^ half);
-        if (best_[set].half == 0 || cost < best_[set].cost) best_[set] = {cost, half};
-      }
-    }
-  }
-
-  int merge(Path& path, int set) const {
-    if (best_[set].half == 0) return __builtin_ctz(set);
-    int const a = merge(path, set ^ best_[set].half);
-    return path.merge(a, merge(path, best_[set].half));
-  }
-
- private:
-  struct Split {
-    double cost = 0;
-    int half = 0;
+/// Makes a group of operands that meet before any merge, where one has all the loops of the others. Returns the joins
+/// that are left, between groups.
+Joins group_along(Factors const& factors, Joins const& given, Groups& groups) {
+  struct Meeting {
+    SmallVector<int, 4> group;  // until it goes into a merge
+    int leaf = -1;
   };
-
-  double merge_cost(int a, int b) const {
-    double cost = 1;
-    for (int loop = 0; loop < holders_.size(); ++loop) {
-      auto const leaves = [&](int set) { return (holders_[loop] & set) != 0 && (holders_[loop] & ~set) != 0; };
-      if (leaves(a) || leaves(b)) cost *= static_cast<double>(extents_[loop]);
-    }
-    return cost;
+  std::vector<Meeting> meetings(given.size() + 1);  // by operand
+  for (int number = 0; number < std::ssize(factors); ++number) {
+    // A scalar of the planner's own goes with the first factor.
+    meetings[factors[factors[number].operand < 0 ? 0 : number].operand].group.push_back(number);
   }
+  auto const leaf_of = [&](Meeting& meeting) {
+    if (meeting.leaf >= 0) return meeting.leaf;
+    groups.push_back(meeting.group);
+    return meeting.leaf = static_cast<int>(groups.size()) - 1;
+  };
+  auto const absorbs = [&](Meeting const& a, Meeting const& b) {
+    return b.group.empty() || (!a.group.empty() && a.leaf < 0 && b.leaf < 0 &&
+                               is_within(factors[b.group[0]].loops, factors[a.group[0]].loops));
+  };
+  Joins joins;
+  for (auto const [first, second] : given) {
+    Meeting& a = meetings[first];
+    Meeting& b = meetings[second];
+    if (!absorbs(a, b) && absorbs(b, a)) std::swap(a, b);
+    absorbs(a, b) ? a.group.append(b.group) : joins.push_back({leaf_of(a), leaf_of(b)});
+  }
+  leaf_of(meetings[given.back().first]);
+  return joins;
+}
 
-  Extents const& extents_;
-  Loops holders_;  // by loop, as a set
-  std::vector<Split> best_;
-};
+/// Returns whether any sum is left between the leaves.
+bool add_leaves(Order& order, Factors const& factors) {
+  Tree& tree = order.tree;
+  Loops holders(static_cast<int>(tree.extents.size()), 0);
+  for (int const loop : tree.kept) ++holders[loop];
+  for (auto const& group : order.groups) {
+    for (int const loop : factors[group[0]].loops) ++holders[loop];
+  }
+  bool shares_a_sum = false;
+  tree.nodes.reserve(2 * order.groups.size());
+  for (auto const& group : order.groups) {
+    Tree::Node& leaf = tree.nodes.emplace_back();
+    for (int const loop : factors[group[0]].loops) {
+      if (holders[loop] == 1) continue;
+      leaf.loops.push_back(loop);
+      leaf.size += tree.extents[loop];
+    }
+    shares_a_sum = shares_a_sum || !is_within(leaf.loops, tree.kept);
+  }
+  tree.leaves = static_cast<int>(tree.nodes.size());
+  return shares_a_sum;
+}
 
 }  // namespace
 
-std::vector<Merge> choose_order(std::vector<Loops> const& tensors, Loops const& kept, Extents const& extents) {
-  Path best(tensors, kept, extents);
-  if (tensors.size() <= Optimum::max_tensors) {
-    Optimum(tensors, kept, extents).merge(best, (1 << tensors.size()) - 1);
-    return best.merges;
+Order choose_order(Product const& product, Loops const& summed, Joins const& given) {
+  // Planning pairs for fewer terms than this would take longer than adding them all.
+  constexpr double few_terms = 256;
+  Factors const& factors = product.factors;
+  Loops const& kept = product.out.loops;
+  double const terms = size_of(summed, product.extents) * size_of(kept, product.extents);
+  if (factors.size() < 2 || (given.empty() && (summed.empty() || terms <= few_terms))) return {};
+
+  Order order;
+  order.tree.kept = kept;
+  order.tree.extents.reserve(product.extents.size());
+  for (std::int64_t const extent : product.extents) order.tree.extents.push_back(log_of(extent));
+  if (given.empty()) order.groups = group_factors(factors, order.tree.extents);
+  Joins const joins = given.empty() ? Joins() : group_along(factors, given, order.groups);
+  if (order.groups.size() == 1 && is_within(kept, factors[order.groups[0][0]].loops)) return {};
+  bool const shares_a_sum = add_leaves(order, factors);
+  if (!given.empty()) {
+    merge_along(order.tree, joins);
+  } else if (shares_a_sum) {
+    search_order(order.tree);
   }
-  Path const start = best;
-  merge_greedily(best, 1, false);
-  for (auto const& [credit, sweeps] : {std::pair(0.0, false), std::pair(4.0, false), std::pair(0.0, true)}) {
-    Path path = start;
-    merge_greedily(path, credit, sweeps);
-    if (path.cost < best.cost) std::swap(best, path);
+  return order;
+}
+
+Joins joins_of(Order const& order, Factors const& factors) {
+  if (!order.has_merges()) return {};
+  Joins joins;
+  joins.reserve(factors.size());
+  Loops names;  // by node
+  for (auto const& group : order.groups) {
+    names.push_back(factors[group[0]].operand);
+    for (int const number : group) {
+      if (number != group[0] && factors[number].operand >= 0) joins.push_back({names.back(), factors[number].operand});
+    }
   }
-  return best.merges;
+  names.resize(static_cast<int>(order.tree.nodes.size()));
+  for (int const node : order.tree.merges_in_order()) {
+    auto const [a, b] = order.tree.nodes[node].children;
+    joins.push_back({names[node] = names[a], names[b]});
+  }
+  return joins;
 }
 
 }  // namespace unfray::detail

@@ -1,19 +1,29 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
-#include "product.hpp"
+#include "tree.hpp"
 
 namespace unfray::detail {
 
-/// Contracts two tensors, by number, into one that gets the next number.
-struct Merge {
-  int a;
-  int b;
-  Loops result;
+/// Which factors meet in which step. Without groups, all meet in one.
+struct Order {
+  /// The numbers of factors that are read together. The first of a group, its host, has all the loops of the others.
+  std::vector<SmallVector<int, 4>> groups;
+  /// A leaf for each group, which is first summed over the loops that nothing else has. Without merges, the leaves meet
+  /// in one step.
+  Tree tree;
+
+  bool has_merges() const { return std::ssize(tree.nodes) > tree.leaves; }
 };
 
-/// An order of pairwise contractions with few multiplications: the fewest for up to eight tensors, and beyond that the
-/// best of several greedy ones. A loop that is not `kept` must be in two tensors or more.
-std::vector<Merge> choose_order(std::vector<Loops> const& tensors, Loops const& kept, Extents const& extents);
+/// Searches, unless `given` names the operands that meet.
+Order choose_order(Product const& product, Loops const& summed, Joins const& given);
+
+/// The operands that meet, or nothing if all do at once.
+Joins joins_of(Order const& order, Factors const& factors);
+
+/// Checks a path, and names each of its operands and intermediates by one operand. A single step gives no joins.
+Joins joins_of(std::string_view call, ContractionPath const& path, int operands);
 
 }  // namespace unfray::detail

@@ -31,9 +31,9 @@ bool lies_on_output(Product const& product, int operand) {
 
 }  // namespace
 
-bool is_in_place(std::string_view call, Network const& network, Operands const& operands, Operand const& out) {
+Overlap overlap_of(std::string_view call, Network const& network, Operands const& operands, Operand const& out) {
   if (out.layout.kind == TensorKind::delta) fail(call, {"out must have storage, but is a delta"});
-  if (storage_span(out.layout.legs) == 0) return false;
+  if (storage_span(out.layout.legs) == 0) return Overlap::none;
   OperandBytes const written(out);
   if (overlaps_itself(written.footprint)) fail(call, {"out must not overlap itself, but its strides do"});
   Labels overlapping;
@@ -42,13 +42,12 @@ bool is_in_place(std::string_view call, Network const& network, Operands const& 
     if (operand.layout.kind == TensorKind::delta) continue;
     if (share_a_byte(OperandBytes(operand).footprint, written.footprint)) overlapping.push_back(number);
   }
-  if (overlapping.empty()) return false;
+  if (overlapping.empty()) return Overlap::none;
   Product const product = make_product(call, network, operands, out);
-  for (int const number : overlapping) {
-    if (operands[number].data == out.data && lies_on_output(product, number)) continue;
-    fail(call, {"out must not overlap an operand other than element for element, but overlaps operand ", number});
-  }
-  return true;
+  bool const all_lie_on_it = std::all_of(overlapping.begin(), overlapping.end(), [&](int number) {
+    return operands[number].data == out.data && lies_on_output(product, number);
+  });
+  return all_lie_on_it ? Overlap::element_for_element : Overlap::any;
 }
 
 }  // namespace unfray::detail

@@ -112,7 +112,7 @@ Product make_product(std::string_view call, Network const& network, Operands con
     if (operand.layout.kind != TensorKind::delta) {
       // A conjugated output stores the product of the conjugates.
       bool const conjugated = operand.layout.conjugated != out.layout.conjugated;
-      product.factors.push_back({{{number}, operand.type, operand.item_bytes, conjugated}});
+      product.factors.push_back({{{number}, operand.type, operand.item_bytes, conjugated}, {}, {}, number});
       add_strides(product.factors.back(), operand.layout.legs, labels, ties);
     }
     labels += operand.layout.legs.size();
@@ -124,6 +124,10 @@ double size_of(Loops const& loops, Extents const& extents) {
   double size = 1;
   for (int const loop : loops) size *= static_cast<double>(extents[loop]);
   return size;
+}
+
+bool is_within(Loops const& loops, Loops const& others) {
+  return std::all_of(loops.begin(), loops.end(), [&](int loop) { return others.contains(loop); });
 }
 
 Loops united(Loops first, Loops const& second) {

@@ -31,6 +31,7 @@ struct Factor {
   Source source;
   Loops loops = {};
   Extents strides = {};
+  int operand = -1;  // that it stands for
 
   std::int64_t stride(int loop) const { return loops.contains(loop) ? strides[loops.find(loop)] : 0; }
   void add_stride(int loop, std::int64_t stride);
@@ -54,6 +55,8 @@ struct Product {
 Product make_product(std::string_view call, Network const& network, Operands const& operands, Operand const& out);
 
 double size_of(Loops const& loops, Extents const& extents);
+
+bool is_within(Loops const& loops, Loops const& others);
 
 /// `first`, then those of `second` that it lacks.
 Loops united(Loops first, Loops const& second);

@@ -1,125 +1,19 @@
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <unfray/contraction/detail/schedule.hpp>
+#include <unfray/core/error.hpp>
 #include <utility>
-#include "builder.hpp"
-#include "gemm_steps.hpp"
 #include "nest.hpp"
-#include "order.hpp"
+#include "order_steps.hpp"
+#include "slicing.hpp"
 
-// Decides which factors meet in which step.
+// Plans a whole call: its order, the slices that make it fit, and what must happen to the output around them.
 namespace unfray::detail {
 namespace {
 
-bool is_within(Loops const& loops, Loops const& others) {
-  return std::all_of(loops.begin(), loops.end(), [&](int loop) { return others.contains(loop); });
-}
-
-/// Puts each factor in the group of the smallest other that has all its loops.
-std::vector<FactorGroup> group_factors(Factors const& factors, Extents const& extents) {
-  std::vector<std::pair<double, int>> by_size;
-  for (Factor const& factor : factors) by_size.emplace_back(-size_of(factor.loops, extents), by_size.size());
-  std::sort(by_size.begin(), by_size.end());
-  std::vector<FactorGroup> groups;
-  std::vector<Loops> hosts(extents.size());  // by loop
-  for (auto const& [size, number] : by_size) {
-    Factor const& factor = factors[number];
-    int host = static_cast<int>(groups.size()) - 1;
-    if (!factor.loops.empty()) {
-      host = -1;
-      for (int const candidate : hosts[factor.loops[0]]) {
-        if (is_within(factor.loops, groups[candidate].host().loops)) host = candidate;
-      }
-    }
-    if (host < 0) {
-      host = static_cast<int>(groups.size());
-      groups.emplace_back();
-      for (int const loop : factor.loops) hosts[loop].push_back(host);
-    }
-    groups[host].factors.push_back(factor);
-  }
-  return groups;
-}
-
-Factors factors_of(FactorGroup const* first, FactorGroup const* last) {
-  Factors factors;
-  for (; first != last; ++first) factors.insert(factors.end(), first->factors.begin(), first->factors.end());
-  return factors;
-}
-
-/// Those of `order` that are among `loops`.
-Loops in_order(Loops const& order, Loops const& loops) {
-  Loops found;
-  for (int const loop : order) {
-    if (loops.contains(loop)) found.push_back(loop);
-  }
-  return found;
-}
-
-/// Sums each group over the loops that nothing else has. Returns whether any sum is left between groups.
-bool sum_private_loops(Builder& builder, std::vector<FactorGroup>& groups, Loops const& kept) {
-  Loops holders(builder.extents.size(), 0);
-  for (FactorGroup const& group : groups) {
-    for (int const loop : group.host().loops) ++holders[loop];
-  }
-  bool shares_a_sum = false;
-  for (FactorGroup& group : groups) {
-    Loops left;
-    for (int const loop : group.host().loops_by_stride()) {
-      if (holders[loop] > 1 || kept.contains(loop)) left.push_back(loop);
-    }
-    shares_a_sum = shares_a_sum || !is_within(left, kept);
-    if (left.size() == group.host().loops.size()) continue;
-    Factor const sum = builder.temporary(left);
-    builder.multiply(std::exchange(group.factors, {sum}), sum, Update::assign);
-  }
-  return shares_a_sum;
-}
-
-void contract_pairwise(Builder& builder, std::vector<FactorGroup> groups, Factor const& out, Update update) {
-  std::vector<Loops> tensors(groups.size());
-  std::transform(groups.begin(), groups.end(), tensors.begin(), [](FactorGroup const& b) { return b.host().loops; });
-  std::vector<Merge> const merges = choose_order(tensors, out.loops, builder.extents);
-  for (Merge const& merge : merges) {
-    FactorGroup pair[] = {std::move(groups[merge.a]), std::move(groups[merge.b])};
-    if (size_of(pair[0].host().loops, builder.extents) < size_of(pair[1].host().loops, builder.extents)) {
-      std::swap(pair[0], pair[1]);
-    }
-    MatrixProduct matrices(builder, pair[0], pair[1], merge.result);
-    // gemm cannot spread a product along a loop that only the output has.
-    bool const is_last = &merge == &merges.back() && merge.result.size() == out.loops.size();
-    Loops const order = matrices.has_kernel()
-                            ? matrices.result_order()
-                            : united(pair[0].host().loops_by_stride(), pair[1].host().loops_by_stride());
-    Factor const target = is_last ? out : builder.temporary(in_order(order, merge.result));
-    if (matrices.has_kernel()) {
-      matrices.add_steps(target, is_last ? update : Update::assign);
-    } else {
-      builder.multiply(factors_of(pair, pair + 2), target, is_last ? update : Update::assign);
-    }
-    if (is_last) return;
-    groups.push_back({{target}});
-  }
-  builder.multiply(groups.back().factors, out, update);
-}
-
-void contract_factors(Builder& builder, Factors factors, Loops const& summed, Factor const& out, Update update) {
-  // Planning pairs for fewer terms than this would take longer than adding them all.
-  constexpr double few_terms = 256;
-  double const terms = size_of(summed, builder.extents) * size_of(out.loops, builder.extents);
-  if (factors.size() > 1 && !summed.empty() && terms > few_terms) {
-    std::vector<FactorGroup> groups = group_factors(factors, builder.extents);
-    bool const is_one_pass = groups.size() == 1 && is_within(out.loops, groups[0].host().loops);
-    if (!is_one_pass && sum_private_loops(builder, groups, out.loops)) {
-      return contract_pairwise(builder, std::move(groups), out, update);
-    }
-    factors = factors_of(groups.data(), groups.data() + groups.size());
-  }
-  builder.multiply(std::move(factors), out, update);
-}
-
-/// The loops that the factors sum. Those that only deltas have are counted into `repeats`.
-Loops summed_loops(Product const& product, Repeats& repeats) {
+/// The loops that the factors sum. Those that only deltas have are counted into `repeats`, and are left one step.
+Loops summed_loops(Product& product, Repeats& repeats) {
   Loops is_read(product.extents.size(), 0);
   for (Factor const& factor : product.factors) {
     for (int const loop : factor.loops) is_read[loop] = 1;
@@ -133,6 +27,7 @@ Loops summed_loops(Product const& product, Repeats& repeats) {
       double const grown = repeats.mantissa * static_cast<double>(product.extents[loop]);
       repeats = {std::ldexp(grown, -std::ilogb(grown)), repeats.exponent + std::ilogb(grown),
                  repeats.wrapped * static_cast<std::uint64_t>(product.extents[loop])};
+      product.extents[loop] = 1;
     }
   }
   return summed;
@@ -142,7 +37,6 @@ Loops summed_loops(Product const& product, Repeats& repeats) {
 /// factors are multiplied with an exponent of any size, and each other factor takes an equal share of that exponent.
 Factors share_repeats(Builder& builder, Factors const& factors) {
   Source rest = builder.reserve(ScalarFactor::product_bytes / static_cast<double>(builder.limits.item_bytes));
-  rest.location.array = Location::kept_workspace;
   Source share = rest;
   share.location.byte_offset += share.item_bytes;
   auto const multiply_scalar = [&](Source const& source) {
@@ -159,6 +53,7 @@ Factors share_repeats(Builder& builder, Factors const& factors) {
   for (Factor const& factor : factors) {
     if (factor.loops.empty()) continue;
     scaled.push_back(builder.temporary(factor.loops_by_stride()));
+    scaled.back().operand = factor.operand;
     builder.multiply({factor, {share}}, scaled.back(), Update::assign);
   }
   builder.schedule.shares = static_cast<int>(scaled.size());
@@ -176,13 +71,65 @@ void clear_output(Builder const& builder, Operand const& out) {
   Builder(builder.call, builder.limits, lengths, builder.schedule).multiply({}, whole, Update::clear_result);
 }
 
+/// Adds the steps of all slices, after one that clears `out` if several of them add to one element.
+void add_slices(Builder& builder, Order const& order, Slicing const& slicing, Factors const& factors, Factor const& out,
+                Update update) {
+  Schedule& schedule = builder.schedule;
+  if (slicing.count() == 1) {
+    schedule.flops += add_ordered_steps(builder, order, factors, out, update);
+    return;
+  }
+  if (!slicing.cuts_only(out.loops)) {
+    bool const is_result = update != Update::assign;
+    if (update != Update::fill_cleared_result)
+      builder.multiply({}, out, is_result ? Update::clear_result : Update::clear);
+    update = is_result ? Update::add_result : Update::add;
+  }
+  Extents const whole = builder.extents;
+  for (EqualSlices const& slices : slicing.slices()) {
+    builder.extents = slices.extents;
+    Factors parts;
+    for (Factor const& factor : factors) parts.push_back(slices.part_of(factor, schedule));
+    std::size_t const first_step = schedule.steps.size();
+    schedule.flops += static_cast<double>(slices.count) *
+                      add_ordered_steps(builder, order, parts, slices.part_of(out, schedule), update);
+    schedule.slices.push_back({first_step, schedule.steps.size(), slices.count});
+  }
+  builder.extents = whole;
+}
+
+/// Adds the steps that write the output.
+void add_result(Builder& builder, Product const& product, Operand const& out, Order const& order,
+                Slicing const& slicing, bool sums) {
+  if (product.zero_block > 0 && !sums && order.groups.empty()) {
+    Nest nest(product.extents, product.factors, product.out, Update::assign_result);
+    if (add_spread_passes(builder, std::move(nest), product.zero_block)) {
+      builder.schedule.flops += flops_of(product.factors, product.out.loops, product.extents);
+      return;
+    }
+  }
+  if (!product.covers_out) clear_output(builder, out);
+  add_slices(builder, order, slicing, product.factors, product.out,
+             product.covers_out ? Update::assign_result : Update::fill_cleared_result);
+}
+
+/// The loops of the largest temporary from `first` on.
+Loops largest_temporary(std::vector<Temporary> const& temporaries, std::size_t first) {
+  auto const largest = std::max_element(temporaries.begin() + static_cast<std::ptrdiff_t>(first), temporaries.end(),
+                                        [](Temporary const& a, Temporary const& b) { return a.items < b.items; });
+  return largest == temporaries.end() ? Loops() : largest->loops;
+}
+
 }  // namespace
 
 Schedule make_schedule(std::string_view call, Network const& network, Operands const& operands, Operand const& out,
-                       bool in_place, Limits const& limits) {
+                       Limits const& limits, PlanOptions const& options, Overlap overlap) {
+  if (options.max_workspace_bytes.value_or(0) < 0) {
+    fail(call, {"max_workspace_bytes must not be negative, but is ", options.max_workspace_bytes.value_or(0)});
+  }
+  Joins const given = joins_of(call, options.path, static_cast<int>(operands.size()));
   Product product = make_product(call, network, operands, out);
   Schedule schedule;
-  schedule.works_in_place = true;
   if (storage_span(out.layout.legs) == 0) return schedule;
   Builder builder(call, limits, product.extents, schedule);
   if (product.is_zero) {
@@ -190,24 +137,53 @@ Schedule make_schedule(std::string_view call, Network const& network, Operands c
     return schedule;
   }
 
-  Loops summed = summed_loops(product, schedule.repeats);
+  Loops const summed = summed_loops(product, schedule.repeats);
   constexpr int large_exponent = 20;
   if (schedule.repeats.exponent >= large_exponent) product.factors = share_repeats(builder, product.factors);
   // Otherwise some element of the output is written twice, and must not be read in between.
   bool const writes_once = product.covers_out && summed.empty();
-  schedule.works_in_place = writes_once || in_place;
-  if (in_place && !writes_once) {
-    Factor const result = builder.temporary(product.out.loops_by_stride());
-    contract_factors(builder, std::exchange(product.factors, {result}), std::exchange(summed, {}), result,
-                     Update::assign);
+  schedule.allowed_overlap = writes_once ? Overlap::element_for_element : Overlap::none;
+  std::optional<Product> buffered;
+  if (overlap > schedule.allowed_overlap) {
+    schedule.allowed_overlap = Overlap::any;
+    buffered = product;
+    buffered->factors = {builder.temporary(product.out.loops_by_stride())};
   }
-  if (product.zero_block > 0 && summed.empty()) {
-    Nest nest(product.extents, product.factors, product.out, Update::assign_result);
-    if (add_spread_passes(builder, std::move(nest), product.zero_block)) return schedule;
+
+  // Slices do not shrink what has been reserved so far, so the default limit is on top of it.
+  std::size_t const whole_steps = schedule.steps.size();
+  std::size_t const whole_temporaries = builder.temporaries.size();
+  std::int64_t max_items = options.max_workspace_bytes.value_or(limits.memory_bytes / 4) / limits.item_bytes;
+  for (Temporary const& whole : builder.temporaries) max_items += options.max_workspace_bytes ? 0 : whole.items;
+  max_items = std::min(max_items, beyond_any_memory);
+
+  Order order = choose_order(product, summed, given);
+  Slicing slicing(product.extents);
+  auto const narrow = [&](Loops const& loops) {
+    if (!slicing.narrow(loops, order.tree)) {
+      fail(call, {"the contraction is larger than memory: max_workspace_bytes is ", max_items * limits.item_bytes,
+                  ", and no way to fit it in up to ", Slicing::max_slices, " slices was found"});
+    }
+    if (given.empty()) adapt_order(order.tree, log_of(slicing.count()));
+  };
+  for (;;) {
+    Tree::Node const* const largest = order.tree.largest_intermediate();
+    if (largest != nullptr && size_of(largest->loops, slicing.blocks()) > static_cast<double>(max_items)) {
+      narrow(largest->loops);
+      continue;
+    }
+    if (buffered) add_slices(builder, order, slicing, product.factors, buffered->factors[0], Update::assign);
+    buffered ? add_result(builder, *buffered, out, {}, Slicing(product.extents), false)
+             : add_result(builder, product, out, order, slicing, !summed.empty());
+    if (place_temporaries(schedule, builder.temporaries, limits.item_bytes, max_items)) break;
+    narrow(largest_temporary(builder.temporaries, whole_temporaries));
+    builder.temporaries.resize(whole_temporaries);
+    schedule.steps.resize(whole_steps);
+    schedule.slices.clear();
+    schedule.moves.clear();
+    schedule.flops = 0;
   }
-  if (!product.covers_out) clear_output(builder, out);
-  contract_factors(builder, std::move(product.factors), summed, product.out,
-                   product.covers_out ? Update::assign_result : Update::fill_cleared_result);
+  schedule.joins = joins_of(order, product.factors);
   return schedule;
 }
 

@@ -307,7 +307,6 @@ bool add_matrix_passes(Builder& builder, Nest nest) {
 
   if (parts > 1) {
     if (!add_passes(builder, std::move(second_pass[0]))) return false;
-    builder.release(nest.arrays[c_array].source);
   }
   // A later remainder lies within what an earlier one adds to, so it goes first.
   return std::all_of(nest.remainders.rbegin(), nest.remainders.rend(),

@@ -164,9 +164,7 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   }
   pass.tiles_per_task = static_cast<std::uint32_t>(part_tiles);
   step.tasks = parts * nest.count(tile.kept);
-  bool const fits = add_passes(builder, std::move(second_pass[0]));
-  builder.release(nest.arrays[0].source);
-  return fits;
+  return add_passes(builder, std::move(second_pass[0]));
 }
 
 }  // namespace unfray::detail

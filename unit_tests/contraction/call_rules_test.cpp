@@ -107,10 +107,10 @@ void run_on_a_short_view(char const* subscripts, std::size_t shortened) {
   detail::Operands operands = detail::erase_types<Scalars>(a, b);
   detail::Operand out = detail::erase_type<Scalars>(result);
   auto const schedule = detail::make_schedule("test", detail::einsum_network("test", subscripts, operands, out),
-                                              operands, out, false, detail::limits_of<double>(Exec{}));
+                                              operands, out, detail::limits_of<double>(Exec{}));
   auto const workspace = upload(Reals(schedule.workspace_items));
   --(shortened < operands.size() ? operands[shortened] : out).bytes;
-  detail::ScheduleRun<Exec, Scalars>{Exec{}, schedule, operands, out, workspace.data()}(1, 0, false);
+  detail::ScheduleRun<Exec, Scalars>{Exec{}, schedule, operands, out, workspace.data()}(1, 0);
   Kokkos::fence();
 }
 

@@ -116,43 +116,57 @@ TEST(Overlap, ElementForElementIsRightAtEverySize) {
   }
 }
 
-TEST(Overlap, EveryCallRefusesEveryOtherPair) {
+TEST(Overlap, AnyOtherGoesThroughTheWorkspace) {
   Index const i(2), j(2), k(2);
-  using Call = std::function<void(Tensor<double> const&, Tensor<double> const&, Tensor<double> const&)>;
-  auto const refuses_overlaps = [&](std::string const& name, Call const& call) {
-    return support::refuses_overlaps(name, [&](support::TrialViews& views) {
-      auto const a = unfray::row_major(views.read<double>("a", {1, 2, 3, 4}), {i, j});
-      auto const b = unfray::row_major(views.read<double>("b", {5, 6, 7, 8}), {j, k});
-      call(unfray::row_major(views.written<double>("out", {9, 9, 9, 9}), {i, k}), a, b);
-    });
-  };
-  EXPECT_TRUE(
-      refuses_overlaps("unfray::contract_into", [](auto out, auto a, auto b) { contract_into(Exec{}, out, a, b); }));
-  EXPECT_TRUE(refuses_overlaps("unfray::einsum_into",
-                               [](auto out, auto a, auto b) { einsum_into(Exec{}, out, "ij,jk", a, b); }));
-  EXPECT_TRUE(refuses_overlaps("unfray::scale", [&](auto out, auto a, auto b) {
-    unfray::scale(Exec{}, out, weights(unfray::relabel(a, {i, j}, {k, i})),
-                  weights(unfray::relabel(b, {j, k}, {k, i})));
-  }));
-  auto const plan = unfray::plan_contract(Exec{}, seq({i, k}), seq({i, j}), seq({j, k}));
-  EXPECT_TRUE(
-      refuses_overlaps("unfray::ContractionPlan::run", [&](auto out, auto a, auto b) { plan.run(Exec{}, out, a, b); }));
+  auto const a = tensor({0.0, 1.0, 2.0, 3.0}, {i, j});
+  einsum_into(Exec{}, a, "pq,qr->pr", a, seq({j, k}));
+  EXPECT_EQ(elements(a), (Reals{3, 4, 11, 16}));
+  contract_into(Exec{}, Scale{1, 1}, a, unfray::relabel(a, {i, j}, {j, i}));
+  EXPECT_EQ(elements(a), (Reals{6, 15, 15, 32}));
+  unfray::scale(Exec{}, a, weights(Kokkos::subview(a.storage(), Kokkos::pair(0, 2)), j));
+  EXPECT_EQ(elements(a), (Reals{36, 225, 90, 480}));
 }
 
-TEST(Overlap, AnyOtherIsRefusedBeforeAWrite) {
-  auto const values = upload<double>({1, 2, 3, 4});
-  auto const a = unfray::row_major(values, {Index(2), Index(2)});
-  auto const part = [&](int first, int last) { return Kokkos::subview(values, Kokkos::pair(first, last)); };
-  EXPECT_TRUE(fails_with([&] { einsum_into(Exec{}, a, "ij->ji", a); }, {"einsum_into", "overlaps operand 0"}));
-  EXPECT_TRUE(fails_with([&] { einsum_into(Exec{}, part(0, 3), "i->i", part(1, 4)); }, {"overlaps operand 0"}));
-  EXPECT_TRUE(fails_with([&] { unfray::scale(Exec{}, a, weights(part(0, 2), a.indices()[0])); }, {"operand 1"}));
+TEST(Overlap, AtAnyShiftGivesWhatACopyWould) {
+  Index const i(70), j(70);
+  auto const b = seq({i, j});
+  for (char const* subscripts : {"ij,ij->ij", "ij,ij->ji", "ik,kj->ij", "ij,ij->ii"}) {
+    for (std::int64_t const shift : {0, 1, 69, 4899}) {
+      auto const values = seq({Index(9800)}).storage();
+      auto const from = [&](std::int64_t first) {
+        return unfray::row_major(Kokkos::subview(values, Kokkos::pair(first, first + 4900)), {i, j});
+      };
+      auto const apart = unfray::contract(Exec{}, from(shift));
+      einsum_into(Exec{}, Scale{2, 3}, apart, subscripts, from(0), b);
+      einsum_into(Exec{}, Scale{2, 3}, from(shift), subscripts, from(0), b);
+      EXPECT_TRUE(elements(from(shift)) == elements(apart)) << subscripts << " at " << shift;
+    }
+  }
+}
+
+TEST(Overlap, APlanTakesItOnlyIfItWasPlanned) {
+  Index const i(2), j(2), k(2);
+  auto const plan = unfray::plan_contract(Exec{}, seq({i, k}), seq({i, j}), seq({j, k}));
+  EXPECT_TRUE(support::refuses_overlaps("unfray::ContractionPlan::run", [&](support::TrialViews& views) {
+    auto const a = unfray::row_major(views.read<double>("a", {1, 2, 3, 4}), {i, j});
+    auto const b = unfray::row_major(views.read<double>("b", {5, 6, 7, 8}), {j, k});
+    plan.run(Exec{}, unfray::row_major(views.written<double>("out", {9, 9, 9, 9}), {i, k}), a, b);
+  }));
+  auto const a = seq({i, j});
+  unfray::plan_einsum(Exec{}, a, "ij->ji", a).run(Exec{}, a, a);
+  EXPECT_EQ(elements(a), (Reals{1, 3, 2, 4}));
+}
+
+TEST(Overlap, OfOutWithItselfIsRefusedBeforeAWrite) {
+  auto const values = upload<double>({1, 2});
   support::Strided<double> const repeated(values.data(), Kokkos::LayoutStride(2, 0));
-  EXPECT_TRUE(fails_with([&] { einsum_into(Exec{}, repeated, "i->i", part(2, 4)); }, {"overlap itself"}));
-  EXPECT_EQ(support::download(values), (Reals{1, 2, 3, 4}));
+  EXPECT_TRUE(fails_with([&] { einsum_into(Exec{}, repeated, "i->i", seq({Index(2)})); }, {"overlap itself"}));
+  EXPECT_EQ(support::download(values), (Reals{1, 2}));
 }
 
 TEST(Overlap, IsFoundExactlyAmongInterleavedStrides) {
   auto const values = upload(Reals(100));
+  auto const elsewhere = upload(Reals(100));
   std::mt19937 random(3);
   using Matrix = Kokkos::View<double**, Kokkos::LayoutStride>;
   auto const any_matrix = [&](std::size_t first, std::set<std::size_t>& cells) {
@@ -165,9 +179,12 @@ TEST(Overlap, IsFoundExactlyAmongInterleavedStrides) {
     std::set<std::size_t> read;
     Matrix const out = any_matrix(20, written);
     Matrix const in = any_matrix(21 + random() % 10, read);
+    auto const run_apart = [&] {
+      unfray::plan_einsum(Exec{}, out, "ij->ij", Matrix(elsewhere.data(), in.layout())).run(Exec{}, out, in);
+    };
     bool clashes = written.size() < 12;
     for (std::size_t const cell : read) clashes = clashes || written.contains(cell);
-    ASSERT_EQ(bool(fails_with([&] { einsum_into(Exec{}, out, "ij->ij", in); }, {"overlap"})), clashes) << trial;
+    ASSERT_EQ(bool(fails_with(run_apart, {"overlap"})), clashes) << trial;
   }
 }
 
@@ -196,7 +213,7 @@ TEST(Plan, RefusesWhatItWasNotMadeFor) {
   EXPECT_TRUE(fails_with([&] { plan.run(Exec{}, x, seq({j, i}), seq({j})); }, {"indices must connect"}));
   EXPECT_TRUE(fails_with([&] { plan.run(Exec{}, x, a, delta(j)); }, {"operand 1", "kind"}));
   EXPECT_TRUE(fails_with([&] { plan.run(Exec{}, x.storage(), a, seq({j})); }, {"got a View"}));
-  EXPECT_TRUE(fails_with([&] { plan.run(Exec{}, x, a, unfray::relabel(x, {i}, {j})); }, {"overlaps operand 1"}));
+  EXPECT_TRUE(fails_with([&] { plan.run(Exec{}, x, a, unfray::relabel(x, {i}, {j})); }, {"overlaps an operand"}));
   auto const row_sums = unfray::plan_einsum(Exec{}, seq({i}), "i,ij->i", x, a);
   EXPECT_TRUE(fails_with([&] { row_sums.run(Exec{}, x, x, a); }, {"when it was planned"}));
   EXPECT_EQ(elements(x), (Reals{1, 2}));

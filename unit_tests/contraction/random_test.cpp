@@ -1,6 +1,7 @@
 #include <functional>
 #include <map>
 #include <support/small_stack.hpp>
+#include "graphs.hpp"
 #include "random_network.hpp"
 #include "tensors.hpp"
 
@@ -38,12 +39,25 @@ unfray::detail::Shape shape_for(RandomArray const& array, std::map<char, Index>*
   return shape;
 }
 
-enum class Call { einsum_into, contract_into, contract };
+enum class Call { einsum_into, contract_into, contract, einsum_with_options };
+
+/// Half have a random path. The workspace is a random part of what they would take, but a few cache lines at least.
+template <class T>
+unfray::PlanOptions random_options(RandomNetwork const& network, Tensor<T> const& out,
+                                   std::vector<Tensor<T>> const& operands) {
+  std::mt19937_64 random(network.description().size() + network.out.storage.size());
+  unfray::PlanOptions options;
+  if (random() % 2 == 0) options.path = graphs::random_path(static_cast<int>(operands.size()), random);
+  std::int64_t const whole =
+      unfray::plan_einsum(Exec{}, options, out, network.subscripts(), operands).workspace_bytes();
+  options.max_workspace_bytes = std::max<std::int64_t>(whole / (2 + random() % 8), 64 * operands.size());
+  return options;
+}
 
 template <class T>
 bool matches_plain_loops(RandomNetwork const& network, Call call) {
   std::map<char, Index> indices;
-  auto* const shared = call == Call::einsum_into ? nullptr : &indices;
+  auto* const shared = call == Call::einsum_into || call == Call::einsum_with_options ? nullptr : &indices;
   std::vector<Tensor<T>> operands;
   operands.reserve(network.operands.size());
   for (RandomArray const& array : network.operands) {
@@ -55,6 +69,8 @@ bool matches_plain_loops(RandomNetwork const& network, Call call) {
   if (call == Call::contract) operands = {unfray::contract(Exec{}, operands)};
   if (call == Call::einsum_into) {
     unfray::einsum_into(Exec{}, scale, out, network.subscripts(), operands);
+  } else if (call == Call::einsum_with_options) {
+    unfray::einsum_into(Exec{}, random_options(network, out, operands), scale, out, network.subscripts(), operands);
   } else {
     unfray::contract_into(Exec{}, scale, out, operands);
   }
@@ -113,6 +129,12 @@ TEST(RandomNetworks, MatrixProductsMatchPlainLoops) {
 TEST(RandomNetworks, MatrixProductsOfSeveralTilesMatchPlainLoops) {
   constexpr std::int64_t terms = 1'000'000;
   check_networks(60, Call::einsum_into, [](NetworkMaker& maker) { return maker.matrix_products(terms); });
+}
+
+TEST(RandomNetworks, AnyPathAndAnySlicesMatchPlainLoops) {
+  check_networks(600, Call::einsum_with_options, [](NetworkMaker& maker) { return maker.any_einsum(1500); });
+  check_networks(200, Call::einsum_with_options, [](NetworkMaker& maker) { return maker.any_contraction(1500); });
+  check_networks(100, Call::einsum_with_options, [](NetworkMaker& maker) { return maker.matrix_products(3000); });
 }
 
 TEST(RandomNetworks, NeedLittleStack) {

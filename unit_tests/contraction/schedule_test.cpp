@@ -24,7 +24,7 @@ detail::Schedule scheduled(std::string const& subscripts, detail::Operands const
   Indices fresh;
   detail::Network const network = detail::einsum_network("test", subscripts, operands, fresh);
   detail::Operand const out{detail::result_layout("test", network, operands), nullptr, nullptr, 0, 0, sizeof(double)};
-  return detail::make_schedule("test", network, operands, out, false, limits);
+  return detail::make_schedule("test", network, operands, out, limits);
 }
 
 bool is_one(detail::Step::Kernel kernel, detail::Schedule const& schedule) {

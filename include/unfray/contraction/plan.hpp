@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <unfray/contraction/detail/evaluate.hpp>
@@ -27,14 +28,14 @@ class ContractionPlan {
     detail::Operands const operands = detail::erase_types<Scalars>(arguments...);
     detail::Operand const target = detail::erase_type<Scalars>(out);
     signature_.check(call, operands, target);
-    bool const in_place = detail::is_in_place(call, signature_.network, operands, target);
-    if (in_place && !schedule_.works_in_place) {
+    detail::Overlap const overlap = detail::overlap_of(call, signature_.network, operands, target);
+    if (overlap > schedule_.allowed_overlap) {
       detail::fail(call, {"out overlaps an operand, which this contraction allows only if it did when it was planned"});
     }
     auto const loan = workspaces_->lend(exec);
     T* const workspace = loan.buffer->template get<T>(call, exec, schedule_.workspace_items);
     detail::ScheduleRun<Exec, Scalars>{exec, schedule_, operands, target, workspace}(
-        detail::coefficient<T>(scale.alpha), detail::coefficient<T>(scale.beta), in_place);
+        detail::coefficient<T>(scale.alpha), detail::coefficient<T>(scale.beta), overlap);
   }
 
   template <class Out, EinsumOperand<Exec>... Args>
@@ -43,23 +44,43 @@ class ContractionPlan {
     run(exec, Scale{1, 0}, out, arguments...);
   }
 
+  /// The order in which the operands meet, which PlanOptions takes back.
+  ContractionPath path() const {
+    return given_path_.empty() ? detail::path_of(schedule_.joins, signature_.network, signature_.planned) : given_path_;
+  }
+
+  /// The multiplications and additions of one run, with all its slices.
+  double flops() const { return schedule_.flops; }
+
+  /// What the plan keeps for each instance that runs it.
+  std::int64_t workspace_bytes() const { return schedule_.workspace_items * std::int64_t{sizeof(T)}; }
+
+  /// How many parts the contraction is cut into, so that it fits the workspace.
+  std::int64_t slices() const {
+    std::int64_t count = 0;
+    for (detail::SlicedSteps const& sliced : schedule_.slices) count += sliced.count;
+    return count > 0 ? count : 1;
+  }
+
  private:
   friend struct detail::TensorAccess;
 
   template <class Out, class... Args>
-  ContractionPlan(char const* call, Exec const& exec, detail::Notation subscripts, Out const& out,
-                  Args const&... arguments)
-      : workspaces_(std::make_shared<detail::InstanceBuffers<Exec>>(detail::contraction_workspace)) {
+  ContractionPlan(char const* call, Exec const& exec, PlanOptions const& options, detail::Notation subscripts,
+                  Out const& out, Args const&... arguments)
+      : given_path_(options.path),
+        workspaces_(std::make_shared<detail::InstanceBuffers<Exec>>(detail::contraction_workspace)) {
     detail::Region const region(call);
     detail::Operands const operands = detail::erase_types<Scalars>(arguments...);
     detail::Operand const target = detail::erase_type<Scalars>(out);
     detail::Network const network = detail::network_of(call, subscripts, operands, target);
-    bool const in_place = detail::is_in_place(call, network, operands, target);
+    detail::Overlap const overlap = detail::overlap_of(call, network, operands, target);
     signature_ = {network, !subscripts, operands, target};
-    schedule_ = detail::make_schedule(call, network, operands, target, in_place, detail::limits_of<T>(exec));
+    schedule_ = detail::make_schedule(call, network, operands, target, detail::limits_of<T>(exec), options, overlap);
     workspaces_->lend(exec).buffer->template get<T>(call, exec, schedule_.workspace_items);
   }
 
+  ContractionPath given_path_;
   detail::Signature signature_;
   detail::Schedule schedule_;
   std::shared_ptr<detail::InstanceBuffers<Exec>> workspaces_;
@@ -68,17 +89,32 @@ class ContractionPlan {
 /// Plans contract_into(exec, out, arguments...), and touches no data.
 template <ExecutionSpace Exec, class T, class Space, ContractOperand<Exec>... Args>
   requires OutputFor<Tensor<T, Space>, Exec, Args...>
-auto plan_contract(Exec const& exec, Tensor<T, Space> const& out, Args const&... arguments) {
+auto plan_contract(Exec const& exec, PlanOptions const& options, Tensor<T, Space> const& out,
+                   Args const&... arguments) {
   using Plan = ContractionPlan<Exec, detail::ScalarsOf<T, Args...>>;
-  return detail::TensorAccess::make<Plan>("unfray::plan_contract", exec, detail::Notation(), out, arguments...);
+  return detail::TensorAccess::make<Plan>("unfray::plan_contract", exec, options, detail::Notation(), out,
+                                          arguments...);
+}
+
+template <ExecutionSpace Exec, class T, class Space, ContractOperand<Exec>... Args>
+  requires OutputFor<Tensor<T, Space>, Exec, Args...>
+auto plan_contract(Exec const& exec, Tensor<T, Space> const& out, Args const&... arguments) {
+  return unfray::plan_contract(exec, PlanOptions{}, out, arguments...);
 }
 
 /// Plans einsum_into(exec, out, subscripts, arguments...), and touches no data.
 template <ExecutionSpace Exec, class Out, EinsumOperand<Exec>... Args>
   requires OutputFor<Out, Exec, Args...>
-auto plan_einsum(Exec const& exec, Out const& out, std::string_view subscripts, Args const&... arguments) {
+auto plan_einsum(Exec const& exec, PlanOptions const& options, Out const& out, std::string_view subscripts,
+                 Args const&... arguments) {
   using Plan = ContractionPlan<Exec, detail::ScalarsOf<detail::ScalarOf<Out>, Args...>>;
-  return detail::TensorAccess::make<Plan>("unfray::plan_einsum", exec, subscripts, out, arguments...);
+  return detail::TensorAccess::make<Plan>("unfray::plan_einsum", exec, options, subscripts, out, arguments...);
+}
+
+template <ExecutionSpace Exec, class Out, EinsumOperand<Exec>... Args>
+  requires OutputFor<Out, Exec, Args...>
+auto plan_einsum(Exec const& exec, Out const& out, std::string_view subscripts, Args const&... arguments) {
+  return unfray::plan_einsum(exec, PlanOptions{}, out, subscripts, arguments...);
 }
 
 }  // namespace unfray

@@ -27,45 +27,46 @@ Network network_of(std::string_view call, Notation subscripts, Operands const& o
 
 template <class Scalars, class Exec>
 auto evaluate_fresh(std::string_view call, Exec const& exec, Network const& network, Operands const& operands,
-                    Shape shape) {
+                    Shape shape, PlanOptions const& options = {}) {
   using T = typename Scalars::Value;
   std::int64_t const size = storage_span(shape.layout.legs);
   auto const storage = allocate<Array<T, Exec>>(call, "unfray::contraction::result", exec, size);
   Operand const out{shape.layout, nullptr, storage.data(), size * std::int64_t{sizeof(T)}, 0, sizeof(T)};
-  Schedule const schedule = make_schedule(call, network, operands, out, false, limits_of<T>(exec));
+  Schedule const schedule = make_schedule(call, network, operands, out, limits_of<T>(exec), options);
   Buffer<typename Exec::memory_space> buffer(contraction_workspace);
   T* const workspace = buffer.template get<T>(call, exec, schedule.workspace_items);
   touch_pages(exec, storage.data(), out.bytes);
-  ScheduleRun<Exec, Scalars>{exec, schedule, operands, out, workspace}(1, 0, false);
+  ScheduleRun<Exec, Scalars>{exec, schedule, operands, out, workspace}(1, 0);
   return TensorAccess::make<Tensor<T, typename Exec::memory_space>>(std::move(shape), storage, std::in_place);
 }
 
 template <class T, class Exec, class... Args>
-auto evaluate(char const* call, Exec const& exec, Notation subscripts, Args const&... arguments) {
+auto evaluate(char const* call, Exec const& exec, PlanOptions const& options, Notation subscripts,
+              Args const&... arguments) {
   Region const region(call);
   using Scalars = ScalarsOf<T, Args...>;
   Operands const operands = erase_types<Scalars>(arguments...);
   Indices indices;
   Network const network = network_of(call, subscripts, operands, indices);
   return evaluate_fresh<Scalars>(call, exec, network, operands,
-                                 {std::move(indices), result_layout(call, network, operands)});
+                                 {std::move(indices), result_layout(call, network, operands)}, options);
 }
 
 template <class Exec, class Scale, class Out, class... Args>
-void evaluate_into(char const* call, Exec const& exec, Scale const& scale, Out const& target, Notation subscripts,
-                   Args const&... arguments) {
+void evaluate_into(char const* call, Exec const& exec, PlanOptions const& options, Scale const& scale,
+                   Out const& target, Notation subscripts, Args const&... arguments) {
   Region const region(call);
   using T = ScalarOf<Out>;
   using Scalars = ScalarsOf<T, Args...>;
   Operands const operands = erase_types<Scalars>(arguments...);
   Operand const out = erase_type<Scalars>(target);
   Network const network = network_of(call, subscripts, operands, out);
-  bool const in_place = is_in_place(call, network, operands, out);
-  Schedule const schedule = make_schedule(call, network, operands, out, in_place, limits_of<T>(exec));
+  Overlap const overlap = overlap_of(call, network, operands, out);
+  Schedule const schedule = make_schedule(call, network, operands, out, limits_of<T>(exec), options, overlap);
   Buffer<typename Exec::memory_space> buffer(contraction_workspace);
   ScheduleRun<Exec, Scalars>{exec, schedule, operands, out,
                              buffer.template get<T>(call, exec, schedule.workspace_items)}(
-      coefficient<T>(scale.alpha), coefficient<T>(scale.beta), in_place);
+      coefficient<T>(scale.alpha), coefficient<T>(scale.beta), overlap);
 }
 
 template <class A>

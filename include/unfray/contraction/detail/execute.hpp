@@ -11,6 +11,7 @@
 #include <unfray/contraction/detail/schedule.hpp>
 #include <unfray/contraction/detail/sum_kernel.hpp>
 #include <unfray/core/launch.hpp>
+#include <unfray/core/memory_size.hpp>
 
 // Running a Schedule. All that depends on the scalar types or the back end starts here.
 namespace unfray::detail {
@@ -42,7 +43,9 @@ Limits limits_for(int threads, bool with_gemm) {
 
 template <class T, class Exec>
 Limits limits_of(Exec const& exec) {
-  return limits_for<hardware_of<Exec>, T>(concurrency_of(exec), prefers_gemm<Exec, T>());
+  Limits limits = limits_for<hardware_of<Exec>, T>(concurrency_of(exec), prefers_gemm<Exec, T>());
+  limits.memory_bytes = memory_bytes_of(exec);
+  return limits;
 }
 
 /// Under -ffast-math, NaN compares equal to anything.
@@ -54,8 +57,8 @@ bool is_exactly(T const& value, int number) {
 template <class T>
 Blend<T> blend_for(Update update, T alpha, T beta, bool may_stream) {
   if (update == Update::assign || update == Update::add) alpha = 1;
-  if (update == Update::clear_result) alpha = 0;
-  if (update == Update::assign) beta = 0;
+  if (update == Update::clear || update == Update::clear_result) alpha = 0;
+  if (update == Update::assign || update == Update::clear) beta = 0;
   if (update == Update::add || update == Update::add_result) beta = 1;
   if (update == Update::fill_cleared_result) beta = is_exactly(beta, 0) ? 0 : 1;
   bool const reads = !is_exactly(beta, 0);
@@ -74,8 +77,9 @@ struct ScheduleRun {
   Operands const& operands;
   Operand const& out;
   T* workspace;
+  std::int64_t slice = 0;
 
-  void operator()(T alpha, T beta, bool in_place) const {
+  void operator()(T alpha, T beta, Overlap overlap = Overlap::none) {
     if (out.layout.conjugated) alpha = Pack<T, 1>{alpha}.conjugate()[0];
     if (out.layout.conjugated) beta = Pack<T, 1>{beta}.conjugate()[0];
     Repeats const& repeats = schedule.repeats;
@@ -85,10 +89,15 @@ struct ScheduleRun {
       scale.multiply(alpha, std::max(schedule.shares, 0));
       alpha = schedule.shares < 0 ? scale.rest : T(1);
     }
-    for (Step const& step : schedule.steps) {
+    auto sliced = schedule.slices.begin();
+    for (std::size_t number = 0; number < schedule.steps.size();) {
+      Step const& step = schedule.steps[number++];
       if (step.update == Update::clear_result && is_exactly(beta, 1)) continue;
       // In place, each line has just been read, and is in the cache anyway.
-      launch(step, blend_for(step.update, alpha, beta, step.may_stream && !in_place), scale);
+      launch(step, blend_for(step.update, alpha, beta, step.may_stream && overlap == Overlap::none), scale);
+      if (sliced == schedule.slices.end() || number != sliced->last_step) continue;
+      slice = (slice + 1) % sliced->count;
+      number = slice > 0 ? sliced->first_step : sliced++->last_step;
     }
   }
 
@@ -98,7 +107,12 @@ struct ScheduleRun {
     Operand const& array = location.array >= 0                  ? operands[location.array]
                            : location.array == Location::output ? out
                                                                 : own;
-    return {static_cast<char*>(const_cast<void*>(array.data)) + location.byte_offset, {array.data, array.bytes}, 0};
+    std::int64_t offset = location.byte_offset;
+    if (location.moves >= 0) {
+      for (SliceMove const& move : schedule.moves[location.moves])
+        offset += slice / move.step % move.count * move.bytes;
+    }
+    return {static_cast<char*>(const_cast<void*>(array.data)) + offset, {array.data, array.bytes}, 0};
   }
 
   template <int TeamSize, class Kernel>

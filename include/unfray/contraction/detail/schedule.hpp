@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <unfray/contraction/detail/matrix_pass.hpp>
 #include <unfray/contraction/detail/network.hpp>
 #include <unfray/contraction/detail/pass.hpp>
+#include <unfray/contraction/plan_options.hpp>
 #include <vector>
 
 // The planner's answer: the steps of a contraction, with every array named by its location and not yet by its address.
@@ -32,22 +34,25 @@ struct Limits {
   int streaming_items;
   std::int64_t min_gemm_outputs;
   MatrixLimits matrix;
+  std::int64_t memory_bytes = INT64_MAX;
 };
 
 struct Location {
   static constexpr int output = -1;
   static constexpr int workspace = -2;
-  static constexpr int kept_workspace = -3;  // which many steps read, and none releases
-  static constexpr int scratch = -4;
+  static constexpr int scratch = -3;
 
   int array;  // one of the above, or the number of an operand
   std::int64_t byte_offset = 0;
+  int temporary = -1;  // in the workspace: its number, by which the planner places it
+  int moves = -1;      // if it differs from slice to slice: its entry in Schedule::moves
 };
 
 /// How a step's value meets what its target held.
 enum class Update {
   assign,
   add,
+  clear,
   assign_result,        // alpha * value + beta * old
   add_result,           // alpha * value + old
   clear_result,         // beta * old, for a result with structural zeros
@@ -106,21 +111,52 @@ struct Repeats {
   std::uint64_t wrapped = 1;
 };
 
+/// Steps that run once for each of `count` slices.
+struct SlicedSteps {
+  std::size_t first_step;
+  std::size_t last_step;
+  std::int64_t count;
+};
+
+/// One digit of a slice's number: it adds slice / step % count * bytes to an address.
+struct SliceMove {
+  std::int64_t step;
+  std::int64_t count;
+  std::int64_t bytes;
+};
+
+/// What holds the operand `first` is contracted with what holds `second`. Only `first` names the result.
+struct Join {
+  int first;
+  int second;
+};
+
+using Joins = std::vector<Join>;
+
+/// How the output lies on the operands, from the harmless to the worst.
+enum class Overlap { none, element_for_element, any };
+
 struct Schedule {
   std::vector<Step> steps;
+  std::vector<SlicedSteps> slices;  // in order; the other steps run once
+  std::vector<std::vector<SliceMove>> moves;
+  Joins joins;
+  double flops = 0;
   std::int64_t workspace_items = 0;
   Repeats repeats;
   /// If not negative, alpha and the repeats go into a ScalarProduct, of which this many operands take a share.
   int shares = -1;
-  /// Operands that lie exactly on the output, element for element, may still be read.
-  bool works_in_place = false;
+  Overlap allowed_overlap = Overlap::any;
 };
 
 /// Checks that `out` can hold the result, and plans the steps.
 Schedule make_schedule(std::string_view call, Network const& network, Operands const& operands, Operand const& out,
-                       bool in_place, Limits const& limits);
+                       Limits const& limits, PlanOptions const& options = {}, Overlap overlap = Overlap::none);
 
-/// Whether some operand is the output, element for element. Any other overlap is an error, also one within `out`.
-bool is_in_place(std::string_view call, Network const& network, Operands const& operands, Operand const& out);
+/// An `out` that overlaps itself is an error.
+Overlap overlap_of(std::string_view call, Network const& network, Operands const& operands, Operand const& out);
+
+/// A schedule's joins in opt_einsum's form.
+ContractionPath path_of(Joins const& joins, Network const& network, Operands const& operands);
 
 }  // namespace unfray::detail
