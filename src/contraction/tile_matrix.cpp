@@ -253,6 +253,7 @@ bool keeps_alignment(Nest const& nest, MatrixPass const& pass, Limits const& lim
 bool add_matrix_passes(Builder& builder, Nest nest) {
   Limits const& limits = builder.limits;
   MatrixLimits const& own = limits.matrix;
+  if (size_of(nest.order_of(c_array), nest.extents) > 0x1p62) return false;
   MatrixTile tile(nest, limits);
   Loops const sides = united(tile.rows.loops, tile.columns.loops);
   Loops batch;
