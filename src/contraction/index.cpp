@@ -28,7 +28,7 @@ Index prime(Index index, int levels) {
 
 std::string to_string(Index const& index) {
   std::string text = index.name();
-  if (text.empty()) text.append("#").append(std::to_string(index.id()));
+  text.append("#").append(std::to_string(index.id()));
   int const level = index.prime_level();
   text.append(level <= 3 ? level : 1, '\'');
   if (level > 3) text += std::to_string(level);

@@ -47,6 +47,20 @@ bool is_empty(Legs const& legs) {
   return std::any_of(legs.begin(), legs.end(), [](Leg const& leg) { return leg.length == 0; });
 }
 
+bool is_tied(Legs const& legs, int position) {
+  return std::count_if(legs.begin(), legs.end(), [&](Leg const& leg) { return leg.tie == legs[position].tie; }) > 1;
+}
+
+/// Row-major legs for `parts`, whose extents must multiply to that of `whole`, which is `name`.
+Legs legs_of_parts(std::string_view call, Indices const& parts, Leg const& whole, std::string const& name) {
+  Legs legs = dense_layout(call, parts).legs;
+  if (storage_span(legs) != whole.extent) {
+    fail(call, {"the extents must multiply to that of ", name, ", ", whole.extent, ", but give ", storage_span(legs)});
+  }
+  for (Leg& leg : legs) leg.stride *= whole.extent == 0 ? 0 : whole.stride;
+  return legs;
+}
+
 }  // namespace
 
 Shape::Shape() = default;
@@ -217,6 +231,99 @@ Shape weights_shape(Layout const& values, Index const& index) {
     fail(call, {"index ", to_string(index), " needs as many values as its extent, but got ", least_extent(legs)});
   }
   return {{index}, {{{index.extent(), legs[0].length, legs[0].stride, 0}}, values.kind, values.conjugated}};
+}
+
+Shape split_shape(std::string_view call, Shape const& shape, Index const& index, Indices const& parts) {
+  int const position = position_of(call, shape.indices, index);
+  Legs const& legs = shape.layout.legs;
+  if (shape.layout.kind == TensorKind::delta || is_tied(legs, position) || legs[position].length < index.extent()) {
+    fail(call, {"index ", to_string(index), " must not be that of a delta or a diagonal"});
+  }
+  Shape result{shape.indices, {{}, shape.layout.kind, shape.layout.conjugated}};
+  result.indices.insert(result.indices.erase(result.indices.begin() + position), parts.begin(), parts.end());
+  check_indices(call, result.indices);
+  for (int axis = 0; axis < legs.size(); ++axis) {
+    for (Leg leg : axis == position ? legs_of_parts(call, parts, legs[axis], to_string(index)) : Legs{legs[axis]}) {
+      leg.tie += axis == position ? position : leg.tie > position ? static_cast<int>(parts.size()) - 1 : 0;
+      result.layout.legs.push_back(leg);
+    }
+  }
+  return result;
+}
+
+Shape matrix_shape(Layout const& matrix, Indices const& rows, Indices const& columns) {
+  constexpr char const* call = "unfray::from_matrix";
+  Shape shape{rows, {legs_of_parts(call, rows, matrix.legs[0], "the matrix's rows")}};
+  shape.indices.insert(shape.indices.end(), columns.begin(), columns.end());
+  check_indices(call, shape.indices);
+  shape.layout.legs.append(legs_of_parts(call, columns, matrix.legs[1], "the matrix's columns"));
+  for (int axis = 0; axis < shape.layout.legs.size(); ++axis) shape.layout.legs[axis].tie = axis;
+  return shape;
+}
+
+Shape sliced_shape(Shape shape, Index const& index, Index const& part, std::int64_t first, std::int64_t& offset) {
+  constexpr char const* call = "unfray::slice";
+  int const position = position_of(call, shape.indices, index);
+  Legs& legs = shape.layout.legs;
+  if (first < 0 || first > index.extent() - part.extent()) {
+    fail(call, {"the values must lie within ", to_string(index), ", but are ", part.extent(), " from ", first, " on"});
+  }
+  if (first > 0 && is_tied(legs, position)) {
+    fail(call, {"a slice of a delta or a diagonal must start at 0, but starts at ", first});
+  }
+  shape.indices[position] = part;
+  check_indices(call, shape.indices);
+  Leg const old = legs[position];
+  legs[position].extent = part.extent();
+  for (Leg& leg : legs) {
+    if (leg.tie == old.tie) leg.length = std::clamp<std::int64_t>(old.length - first, 0, part.extent());
+  }
+  offset = is_empty(legs) ? 0 : first * old.stride;
+  return shape;
+}
+
+Shape shape_to_combine(Shape const& shape, Indices const& parts, Index const& whole, Indices& combined) {
+  constexpr char const* call = "unfray::combine";
+  if (parts.empty()) fail(call, {"there must be at least one index to combine"});
+  SmallVector<int> const positions = positions_of(call, shape.indices, parts);
+  legs_of_parts(call, parts, {whole.extent(), whole.extent(), 0, 0}, to_string(whole));
+  SmallVector<int> order;
+  for (int axis = 0; axis < shape.layout.legs.size(); ++axis) {
+    if (axis == positions[0]) {
+      order.append(positions);
+      combined.push_back(whole);
+    } else if (!positions.contains(axis)) {
+      order.push_back(axis);
+      combined.push_back(shape.indices[axis]);
+    }
+  }
+  check_indices(call, combined);
+  return select_legs(shape, order);
+}
+
+std::int64_t element_offset(std::string_view call, Shape const& shape, IndexValues const& at) {
+  Indices named;
+  for (auto const& [index, value] : at) {
+    if (value < 0 || value >= index.extent()) fail(call, {"index ", to_string(index), " has no value ", value});
+    named.push_back(index);
+  }
+  Legs const legs = transposed_shape(call, shape, named).layout.legs;
+  std::int64_t offset = 0;
+  for (int axis = 0; axis < legs.size(); ++axis) {
+    if (at[axis].second >= legs[axis].length || at[axis].second != at[legs[axis].tie].second) return -1;
+    offset += at[axis].second * legs[axis].stride;
+  }
+  return offset;
+}
+
+void check_same_indices(std::string_view call, Indices const& first, Indices const& second) {
+  for (auto const& [one, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
+    for (Index const& index : *one) {
+      if (std::find(other->begin(), other->end(), index) != other->end()) continue;
+      fail(call, {"the tensors must have the same indices, but only the ", one == &first ? "first" : "second", " has ",
+                  to_string(index)});
+    }
+  }
 }
 
 void check_viewable(Layout const& layout, int rank, Major const* major) {

@@ -148,8 +148,8 @@ TEST(Contract, SeparateTracesAreNotMultipliedOut) {
 TEST(Contract, RefusesAnIndexInThreeOperands) {
   Index const u(2, "u"), v(2, "v");
   EXPECT_TRUE(fails_with([&] { contracted(seq({u}), seq({u}), delta(u, v)); },
-                         {"unfray::contract", "u:2", "operands 0, 1 and 2"}));
-  EXPECT_TRUE(fails_with([&] { contracted(seq({u}), unfray::weights(seq({v}))); }, {"weights", "v:2"}));
+                         {"unfray::contract", to_string(u), "operands 0, 1 and 2"}));
+  EXPECT_TRUE(fails_with([&] { contracted(seq({u}), unfray::weights(seq({v}))); }, {"weights", to_string(v)}));
 }
 
 double ising_log_partition_function(int side) {

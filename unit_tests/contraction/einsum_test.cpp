@@ -41,12 +41,58 @@ TEST(Einsum, EllipsisBroadcastsFromTheRight) {
   EXPECT_EQ(summed("...,...", counting({1}), counting({0})), Reals{});
 }
 
+TEST(Einsum, AnExtentOfOneBroadcasts) {
+  auto const ones = [](Indices const& indices) { return filled(1.0, indices); };
+  EXPECT_EQ(summed("npq,nqr->npr", ones({Index(1), Index(2), Index(5)}), ones({Index(3), Index(5), Index(4)})),
+            Reals(24, 5));
+  EXPECT_EQ(summed("i,i,i->i", counting({3}), counting({1}), counting({3})), (Reals{1, 4, 9}));
+  EXPECT_EQ(summed("ij,j", counting({2, 1}), counting({3})), (Reals{6, 12}));
+  EXPECT_EQ(summed("i,ii->i", counting({2}), counting({1, 1})), (Reals{1, 2}));
+  EXPECT_EQ(summed("i,i->", counting({1}), counting({0})), Reals{0});
+  EXPECT_TRUE(fails_with([&] { summed("ii", counting({1, 3})); }, {"one extent, but has 1 and 3"}));
+  EXPECT_TRUE(fails_with([&] { summed("i,i,i", counting({2}), counting({1}), counting({3})); }, {"has 2 and 3"}));
+}
+
+TEST(Einsum, AResultOfExtentOneFillsItsOutput) {
+  auto const out = counting({3, 2});
+  unfray::einsum_into(Exec{}, out, "ik,kj->ij", counting({1, 300}), filled(1.0, {Index(300), Index(2)}));
+  EXPECT_EQ(elements(out), Reals(6, 45150));
+  EXPECT_TRUE(fails_with([&] { unfray::einsum_into(Exec{}, out, "i->ii", counting({1})); }, {"extent(0), 1"}));
+}
+
+TEST(Einsum, AnyCharacterBeyondAsciiIsALabel) {
+  EXPECT_EQ(summed("aÁ,Áð->að", counting({2, 2}), counting({2, 2})), (Reals{7, 10, 15, 22}));
+  auto const turned = unfray::einsum(Exec{}, "𝛼一", counting({2, 3}));
+  EXPECT_EQ(elements(turned), (Reals{1, 4, 2, 5, 3, 6}));
+  EXPECT_EQ(turned.indices()[1].name(), "𝛼");
+  EXPECT_TRUE(fails_with([&] { summed("Áð->é", turned); }, {"label é is in no operand", "\n  Áð->é\n      ^"}));
+  for (char const* broken : {"a\xc3", "a\x81", "a\xc1\xa1", "a\xf7\xbf\xbf\xbf", "a\xc3z"}) {
+    EXPECT_TRUE(fails_with([&] { summed(broken, turned); }, {"expected a letter", "position 1"}));
+  }
+}
+
+TEST(Einsum, ListsOfIntegersAreLabels) {
+  using unfray::ellipsis, unfray::subscripts;
+  auto const square = counting({2, 2});
+  EXPECT_EQ(summed(subscripts({{0, 100}, {100, 2}}, {2, 0}), square, square), (Reals{7, 15, 10, 22}));
+  EXPECT_EQ(summed(subscripts({{10, 9}}), square), (Reals{1, 3, 2, 4}));
+  EXPECT_EQ(summed(subscripts({{0, 1}}, {}), square), Reals{10});
+  EXPECT_EQ(summed(subscripts({{0, ellipsis}}, {ellipsis}), square), (Reals{4, 6}));
+  std::vector<std::vector<int>> chain(100);
+  for (int link = 0; link < 100; ++link) chain[link] = {link, link + 1};
+  EXPECT_EQ(summed(subscripts(chain), std::vector(100, tensor({1, 1, 0, 1}, square.indices()))), (Reals{1, 100, 0, 1}));
+  EXPECT_TRUE(fails_with([] { subscripts({{0, -1}}); }, {"unfray::subscripts", "-1"}));
+  for (char const* broken : {"a[", "a[]", "a[1", "a[-1]", "a[99999999999]"}) {
+    EXPECT_TRUE(fails_with([&] { summed(broken, square); }, {"number in brackets", "position 1"}));
+  }
+}
+
 TEST(Einsum, TheResultHasFreshIndicesNamedForTheirLabels) {
   Index const i(2, "i");
   Indices const indices = unfray::einsum(Exec{}, "x->xx", seq({i})).indices();
   EXPECT_NE(indices[0], i);
   EXPECT_NE(indices[0], indices[1]);
-  EXPECT_EQ(unfray::to_string(indices[1]), "x:2");
+  EXPECT_EQ(indices[1].name(), "x");
 }
 
 TEST(Einsum, TakesAnyView) {

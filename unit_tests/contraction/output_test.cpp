@@ -45,8 +45,8 @@ TEST(ContractInto, BetaOfZeroNeverReadsOut) {
 
 TEST(ContractInto, RefusesAnOutputThatDoesNotFit) {
   Index const i(2, "i"), j(2, "j");
-  EXPECT_TRUE(fails_with([&] { contract_into(Exec{}, seq({j}), seq({i})); }, {"contract_into", "out has index j:2"}));
-  EXPECT_TRUE(fails_with([&] { contract_into(Exec{}, seq({j}), seq({i, j})); }, {"i:2, which out lacks"}));
+  EXPECT_TRUE(fails_with([&] { contract_into(Exec{}, seq({j}), seq({i})); }, {"contract_into", "out has index j#"}));
+  EXPECT_TRUE(fails_with([&] { contract_into(Exec{}, seq({j}), seq({i, j})); }, {to_string(i), "which out lacks"}));
   EXPECT_TRUE(fails_with([&] { contract_into(Exec{}, diag({1, 2}, {i, j}), seq({i, j})); }, {"out is a diagonal"}));
   EXPECT_TRUE(fails_with([&] { contract_into(Exec{}, Tensor<double>(delta(i)), seq({i})); }, {"is a delta"}));
   static_assert(!unfray::OutputFor<Tensor<float>, Exec, Tensor<double>>);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace unfray {
@@ -30,10 +31,13 @@ class Index {
 
 using Indices = std::vector<Index>;
 
+/// A value for each of some indices, such as {{i, 0}, {j, 2}}.
+using IndexValues = std::vector<std::pair<Index, std::int64_t>>;
+
 /// `index` with its prime level raised by `levels`, which may be negative.
 Index prime(Index index, int levels = 1);
 
-/// Name, primes and extent, such as "j':3". An index without a name shows its id.
+/// Name, id, primes and extent, such as "j#7':3".
 std::string to_string(Index const& index);
 std::ostream& operator<<(std::ostream& stream, Index const& index);
 

@@ -74,9 +74,10 @@ class Tensor : public detail::Shaped {
   friend struct detail::TensorAccess;
 
   template <TensorView View>
-  Tensor(detail::Shape shape, View const& owner) : Shaped(std::move(shape)) {
+  Tensor(detail::Shape shape, View const& owner, std::int64_t offset = 0) : Shaped(std::move(shape)) {
     if (kind() == TensorKind::delta) return;
-    Storage const flat(owner.data(), static_cast<std::size_t>(detail::storage_span(shape_of(*this).layout.legs)));
+    Storage const flat(owner.data() + offset,
+                       static_cast<std::size_t>(detail::storage_span(shape_of(*this).layout.legs)));
     storage_ = detail::share_storage(flat, owner);
   }
 

@@ -48,6 +48,11 @@ T coefficient(From const& value) {
   }
 }
 
+template <class T>
+T conjugated_if(bool conjugated, T const& value) {
+  return conjugated ? Pack<T, 1>{value}.conjugate()[0] : value;
+}
+
 /// The types that a kernel can read. It computes in the first, and knows each by its position.
 template <class T, class... Others>
 struct ScalarSet {

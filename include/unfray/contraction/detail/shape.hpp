@@ -75,6 +75,18 @@ Shape relabelled_shape(Shape shape, Indices const& from, Indices const& to);
 Shape transposed_shape(std::string_view call, Shape const& shape, Indices const& order);
 Shape diagonal_of_shape(Shape const& shape, Indices const& which);
 Shape weights_shape(Layout const& values, Index const& index);
+Shape split_shape(std::string_view call, Shape const& shape, Index const& index, Indices const& parts);
+Shape matrix_shape(Layout const& matrix, Indices const& rows, Indices const& columns);
+/// `offset` gets where the slice starts in storage.
+Shape sliced_shape(Shape shape, Index const& index, Index const& part, std::int64_t first, std::int64_t& offset);
+/// The transpose in which `parts` are neighbours. `combined` gets its indices with `whole` for those.
+Shape shape_to_combine(Shape const& shape, Indices const& parts, Index const& whole, Indices& combined);
+
+/// Where an element is stored, or -1 for a structural zero.
+std::int64_t element_offset(std::string_view call, Shape const& shape, IndexValues const& at);
+
+/// In any order.
+void check_same_indices(std::string_view call, Indices const& first, Indices const& second);
 
 /// Refuses a layout that no View of that rank and order could show. `major` is null for any strides.
 void check_viewable(Layout const& layout, int rank, Major const* major);

@@ -31,11 +31,11 @@ struct TensorAccess {
   }
 };
 
-/// The same storage under another shape.
+/// The same storage, from `offset` on, under another shape.
 template <class A>
-A with_shape(A const& tensor, Shape shape) {
+A with_shape(A const& tensor, Shape shape, [[maybe_unused]] std::int64_t offset = 0) {
   if constexpr (requires { tensor.storage(); }) {
-    return TensorAccess::make<A>(std::move(shape), tensor.storage());
+    return TensorAccess::make<A>(std::move(shape), tensor.storage(), offset);
   } else {
     return TensorAccess::make<A>(std::move(shape));
   }
