@@ -31,6 +31,8 @@ WRITES_IN_PLACE = [
 ]
 # These take any overlap, through a workspace.
 ALLOWS_OVERLAPS = ["contract_into", "einsum_into"]
+# These are given no View but their output.
+HAS_NOTHING_TO_OVERLAP = ["neighbour_list_into"]
 
 
 def lines_of(path: Path) -> Iterator[tuple[str, str]]:
@@ -58,7 +60,7 @@ def include_faults() -> Iterator[str]:
 def overlap_faults() -> Iterator[str]:
     headers = "".join(path.read_text() for path in INCLUDE.rglob("*.hpp"))
     tests = "".join(path.read_text() for path in (ROOT / "unit_tests").rglob("*_test.cpp"))
-    tried = re.findall(r'refuses_overlaps\(\s*"unfray::([\w:]+)"', tests)
+    tried = re.findall(r'refuses_overlaps\(\s*"unfray::([\w:]+)"', tests) + HAS_NOTHING_TO_OVERLAP
     for call in sorted({*re.findall(r'"unfray::(\w+_into)"', headers), *WRITES_IN_PLACE} - {*tried, *ALLOWS_OVERLAPS}):
         yield f"unfray::{call} writes to its caller's memory, so a test must try it with refuses_overlaps"
 
