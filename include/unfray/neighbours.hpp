@@ -1,0 +1,6 @@
+#pragma once
+
+#include <unfray/neighbours/for_each.hpp>
+#include <unfray/neighbours/neighbour_list.hpp>
+#include <unfray/neighbours/neighbours.hpp>
+#include <unfray/neighbours/reduce.hpp>

@@ -1,0 +1,2 @@
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+unfray_add_tests(neighbours ${tests})
