@@ -16,19 +16,19 @@ bool analyse(std::string const& path) {
   Exec const exec;
   Events const events = read_events(path);
   Tally const q5 = missing_pt_with_dimuon(exec, events);
-  Trijets const q6 = top_candidates(exec, events);
+  auto const q6 = top_candidates(exec, events);
   double const q7 = isolated_jet_pt(exec, events);
   Tally const q8 = transverse_mass_beside_z(exec, events);
-  std::printf("%s\n  Q5 %.0f events, met %.3f\n", path.c_str(), q5.events, q5.sum);
-  std::printf("  Q6 %.0f events, pt %.3f, btag %.3f\n", q6.pt.events, q6.pt.sum, q6.btag.sum);
-  std::printf("  Q7 pt %.3f\n  Q8 %.0f events, mT %.3f\n", q7, q8.events, q8.sum);
+  std::printf("%s\n  Q5 %.0f events, met %.3f\n", path.c_str(), q5[0], q5[1]);
+  std::printf("  Q6 %.0f events, pt %.3f, btag %.3f\n", q6[0], q6[1], q6[2]);
+  std::printf("  Q7 pt %.3f\n  Q8 %.0f events, mT %.3f\n", q7, q8[0], q8[1]);
 
   // Exactly the events with three jets or more have a trijet.
   auto const offsets = download(events.jets.lists.offsets());
   double with_three_jets = 0;
   for (std::size_t event = 1; event < offsets.size(); ++event)
     with_three_jets += offsets[event] - offsets[event - 1] >= 3 ? 1 : 0;
-  return q6.pt.events == with_three_jets && std::isfinite(q5.sum + q6.pt.sum + q7 + q8.sum);
+  return q6[0] == with_three_jets && std::isfinite(q5[1] + q6[1] + q7 + q8[1]);
 }
 
 }  // namespace

@@ -8,28 +8,8 @@
 // The four combinatorial questions of the IRIS-HEP analysis benchmarks (ADL).
 namespace examples {
 
-/// The sum of term(i) for i below `count`.
-template <class Term>
-double total(Exec const& exec, std::int64_t count, Term const& term) {
-  double sum = 0;
-  Kokkos::parallel_reduce(
-      "total", Kokkos::RangePolicy(exec, 0, count), KOKKOS_LAMBDA(std::int64_t i, double& own) { own += term(i); },
-      sum);
-  return sum;
-}
-
-struct Tally {
-  double events, sum;
-};
-
-/// Of the events that pass: how many, and the sum of term(event).
-template <class Term>
-Tally tally(Exec const& exec, Kokkos::View<bool*> const& passes, Term const& term) {
-  auto const count = static_cast<std::int64_t>(passes.size());
-  return {total(
-              exec, count, KOKKOS_LAMBDA(std::int64_t event) { return passes(event) ? 1.0 : 0.0; }),
-          total(exec, count, KOKKOS_LAMBDA(std::int64_t event) { return passes(event) ? term(event) : 0.0; })};
-}
+/// A number of events, and a sum over them. Each question ends in one sum of these, over all events as a single list.
+using Tally = Kokkos::Array<double, 2>;
 
 /// Q5: the missing pt of events with two muons of opposite charge and a mass from 60 to 120 GeV.
 inline Tally missing_pt_with_dimuon(Exec const& exec, Events const& events) {
@@ -37,7 +17,8 @@ inline Tally missing_pt_with_dimuon(Exec const& exec, Events const& events) {
   auto in_window = KOKKOS_LAMBDA(Lepton a, Lepton b) { return (a.p + b.p).mass() > 60 && (a.p + b.p).mass() < 120; };
   auto passes = unfray::any_of(exec, pairs, LeptonsOf{events.muons.particles, 1}, in_window, unfray::where(CouldBeZ{}));
   auto met = events.met;
-  return tally(exec, passes, KOKKOS_LAMBDA(std::int64_t event) { return met(event).pt; });
+  auto tally = KOKKOS_LAMBDA(std::int64_t event) { return passes(event) ? Tally{1, met(event).pt} : Tally{}; };
+  return download(unfray::sum(exec, unfray::single_list(pairs.list_count()), tally))[0];
 }
 
 /// In each event, the three jets whose mass is nearest that of the top quark.
@@ -49,22 +30,17 @@ inline unfray::BestTuples<double> best_trijets(Exec const& exec, Events const& e
   return unfray::argmin(exec, triples, momenta, off_top);
 }
 
-struct Trijets {
-  Tally pt, btag;
-};
-
-/// Q6: the pt of those systems, and the largest b-tag in each.
-inline Trijets top_candidates(Exec const& exec, Events const& events) {
+/// Q6: the number of those systems, and the sums of their pt and of the largest b-tag in each.
+inline Kokkos::Array<double, 3> top_candidates(Exec const& exec, Events const& events) {
   auto best = best_trijets(exec, events);
   auto jets = events.jets.particles;
-  auto jet = KOKKOS_LAMBDA(std::int64_t event, int slot) { return jets(best.positions(event, slot)); };
-  auto pt = KOKKOS_LAMBDA(std::int64_t event) {
-    return (momentum_of(jet(event, 0)) + momentum_of(jet(event, 1)) + momentum_of(jet(event, 2))).pt();
+  auto tally = KOKKOS_LAMBDA(std::int64_t event)->Kokkos::Array<double, 3> {
+    if (!best.found(event)) return {};
+    Particle const a = jets(best.positions(event, 0)), b = jets(best.positions(event, 1)),
+                   c = jets(best.positions(event, 2));
+    return {1, (momentum_of(a) + momentum_of(b) + momentum_of(c)).pt(), Kokkos::max({a.btag, b.btag, c.btag})};
   };
-  auto btag = KOKKOS_LAMBDA(std::int64_t event) {
-    return Kokkos::fmax(jet(event, 0).btag, Kokkos::fmax(jet(event, 1).btag, jet(event, 2).btag));
-  };
-  return {tally(exec, best.found, pt), tally(exec, best.found, btag)};
+  return download(unfray::sum(exec, unfray::single_list(events.jets.lists.size()), tally))[0];
 }
 
 /// Q7: the summed pt of jets above 30 GeV that lie apart from every lepton above 10 GeV.
@@ -78,7 +54,8 @@ inline double isolated_jet_pt(Exec const& exec, Events const& events) {
   auto isolated =
       unfray::all_of(exec, unfray::per_element(pairs), unfray::per_slot(jets.elements(), leptons.elements()), apart);
   auto hard_jets = jets.elements();
-  return tally(exec, isolated, KOKKOS_LAMBDA(std::int64_t jet) { return hard_jets(jet).pt; }).sum;
+  auto pt = KOKKOS_LAMBDA(std::int64_t jet) { return isolated(jet) ? double{hard_jets(jet).pt} : 0.0; };
+  return download(unfray::sum(exec, unfray::single_list(hard_jets.size()), pt))[0];
 }
 
 /// Q8: the transverse mass of the missing pt and the hardest lepton outside the pair nearest the Z mass.
@@ -92,16 +69,17 @@ inline Tally transverse_mass_beside_z(Exec const& exec, Events const& events) {
     return z.found(at.list) && at.index(0) != z.indices(at.list, 0) && at.index(0) != z.indices(at.list, 1);
   };
   auto pt = KOKKOS_LAMBDA(Lepton lepton) { return lepton.p.pt(); };
-  auto singles = unfray::combinations<1>(exec, leptons.lists());
-  auto third = unfray::argmax(exec, singles, leptons.elements(), pt, unfray::where(beside_z));
+  auto third = unfray::argmax(exec, leptons.lists(), leptons.elements(), pt, unfray::where(beside_z));
 
   auto all = leptons.elements();
   auto met = events.met;
-  auto transverse_mass = KOKKOS_LAMBDA(std::int64_t event) {
+  auto tally = KOKKOS_LAMBDA(std::int64_t event) {
+    if (!third.found(event)) return Tally{};
     Momentum const p = all(third.positions(event, 0)).p;
-    return Kokkos::sqrt(2 * p.pt() * met(event).pt * (1 - Kokkos::cos(Kokkos::atan2(p.y, p.x) - met(event).phi)));
+    return Tally{
+        1, Kokkos::sqrt(2 * p.pt() * met(event).pt * (1 - Kokkos::cos(Kokkos::atan2(p.y, p.x) - met(event).phi)))};
   };
-  return tally(exec, third.found, transverse_mass);
+  return download(unfray::sum(exec, unfray::single_list(pairs.list_count()), tally))[0];
 }
 
 }  // namespace examples

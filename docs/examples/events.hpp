@@ -62,4 +62,21 @@ inline Events read_events(std::string const& path) {
   return {upload(columns["met"].particles), collection("jet"), collection("muon"), collection("electron")};
 }
 
+/// All particles of some events: a header line, then "event pt eta phi" for each.
+inline Collection read_particles(std::string const& path) {
+  std::ifstream file(path);
+  std::string header;
+  if (!std::getline(file, header)) throw std::runtime_error("cannot read " + path);
+  std::vector<std::int64_t> offsets;
+  std::vector<Particle> particles;
+  Particle p{};
+  for (std::string event, last; file >> event; last = event) {
+    if (!(file >> p.pt >> p.eta >> p.phi)) throw std::runtime_error(path + ": not a particle, in event " + event);
+    if (event != last) offsets.push_back(std::ssize(particles));
+    particles.push_back(p);
+  }
+  offsets.push_back(std::ssize(particles));
+  return {unfray::Lists(upload(offsets)), upload(particles)};
+}
+
 }  // namespace examples

@@ -30,6 +30,19 @@ Integers positions_in(Exec const& exec, Lists const& lists) {
   return download(unfray::filter(exec, lists, position, all).elements());
 }
 
+bool broadcasting(Exec const& exec) {
+  unfray::Lists jets(upload<int>({0, 3, 5}));  // [[80, 50, 20], [30, 25]]
+  auto pt = upload<float>({80, 50, 20, 30, 25});
+  auto threshold = upload<float>({40, 28});  // one for each event
+
+  auto above = KOKKOS_LAMBDA(unfray::Context const& at, float jet) { return jet > threshold(at.list); };
+  auto hard = unfray::filter(exec, jets, pt, above);  // [[80, 50], [30]]
+  auto first_two = unfray::leading(exec, jets, 2);    // [[80, 50], [30, 25]], over pt
+
+  return download(hard.elements()) == std::vector<float>{80, 50, 30} &&
+         positions_in(exec, first_two) == Integers{0, 1, 3, 4};
+}
+
 bool nested_lists(Exec const& exec) {
   auto event_offsets = upload<int>({0, 2, 3});   // jets of each event
   auto jet_offsets = upload<int>({0, 3, 4, 6});  // tracks of each jet
@@ -61,5 +74,7 @@ bool event_mixing(Exec const& exec) {
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
   Exec const exec;
-  return select_and_join(exec) && nested_lists(exec) && missing_lists(exec) && event_mixing(exec) ? 0 : 1;
+  return select_and_join(exec) && broadcasting(exec) && nested_lists(exec) && missing_lists(exec) && event_mixing(exec)
+             ? 0
+             : 1;
 }

@@ -24,9 +24,12 @@ KOKKOS_INLINE_FUNCTION Momentum momentum_of(Particle const& p) {
   return {pt * Kokkos::cos(phi), pt * Kokkos::sin(phi), z, Kokkos::sqrt(pt * pt + z * z + mass * mass)};
 }
 
+/// For angles from -pi to pi. It calls no function but a root, and so becomes vector code.
 KOKKOS_INLINE_FUNCTION double delta_r(Particle const& a, Particle const& b) {
-  double const delta_phi = Kokkos::remainder(double{a.phi} - b.phi, 2 * Kokkos::numbers::pi);
-  return Kokkos::hypot(double{a.eta} - b.eta, delta_phi);
+  constexpr double pi = Kokkos::numbers::pi;
+  double const delta_eta = double{a.eta} - b.eta;
+  double const delta_phi = pi - Kokkos::abs(pi - Kokkos::abs(double{a.phi} - b.phi));
+  return Kokkos::sqrt(delta_eta * delta_eta + delta_phi * delta_phi);
 }
 
 inline constexpr double z_mass = 91.2;

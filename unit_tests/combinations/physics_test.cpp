@@ -4,6 +4,7 @@
 #include <combinations/oracle.hpp>
 #include <examples/adl_questions.hpp>
 #include <examples/four_leptons.hpp>
+#include <examples/harder_questions.hpp>
 #include <numeric>
 #include <string>
 #include <unfray/sort.hpp>
@@ -33,15 +34,16 @@ class RealEvents : public testing::Test {
     if (folder_.empty()) GTEST_SKIP() << "UNFRAY_EVENTS_DIR names no folder of events";
   }
 
-  examples::Events read(KnownAnswers const& known) const { return examples::read_events(folder_ + "/" + known.file); }
+  examples::Events read(KnownAnswers const& known) const { return examples::read_events(path_of(known.file)); }
+  std::string path_of(char const* file) const { return folder_ + "/" + file; }
 
  private:
   std::string folder_ = UNFRAY_EVENTS_DIR;
 };
 
 void expect_tally(examples::Tally const& tally, examples::Tally const& expected) {
-  EXPECT_EQ(tally.events, expected.events);
-  EXPECT_NEAR(tally.sum, expected.sum, 1e-3);
+  EXPECT_EQ(tally[0], expected[0]);
+  EXPECT_NEAR(tally[1], expected[1], 1e-3);
 }
 
 TEST_F(RealEvents, GiveTheKnownAnswersToQuestions5To8) {
@@ -51,9 +53,9 @@ TEST_F(RealEvents, GiveTheKnownAnswersToQuestions5To8) {
     EXPECT_EQ(events.jets.lists.size(), known.events);
     EXPECT_EQ(unfray::combinations<3>(Exec{}, events.jets.lists).size(), known.jet_triples);
     expect_tally(examples::missing_pt_with_dimuon(Exec{}, events), known.q5);
-    examples::Trijets const q6 = examples::top_candidates(Exec{}, events);
-    expect_tally(q6.pt, known.q6);
-    expect_tally(q6.btag, {known.q6.events, known.q6_btag});
+    auto const q6 = examples::top_candidates(Exec{}, events);
+    expect_tally({q6[0], q6[1]}, known.q6);
+    EXPECT_NEAR(q6[2], known.q6_btag, 1e-3);
     EXPECT_NEAR(examples::isolated_jet_pt(Exec{}, events), known.q7, 1e-3);
     expect_tally(examples::transverse_mass_beside_z(Exec{}, events), known.q8);
   }
@@ -82,10 +84,28 @@ TEST_F(RealEvents, HaveTheirBestTrijetsRankedBySortByKey) {
       for (int slot = 0; slot < 3; ++slot)
         system = system + examples::momentum_of(jets[positions[3 * numbers[rank] + slot]]);
       EXPECT_NEAR(ranked_scores[rank], std::abs(system.mass() - 172.5), 1e-6);
-      pt = {pt.events + 1, pt.sum + system.pt()};
+      pt = {pt[0] + 1, pt[1] + system.pt()};
     }
     expect_tally(pt, known.q6);
   }
+}
+
+TEST_F(RealEvents, GiveTheKnownBestTwoTopPairs) {
+  examples::TopPairs const top = examples::top_pairs(Exec{}, read(known_answers[1]));
+  EXPECT_EQ(top.assignments, 220'992);
+  auto const totals = examples::total_chi_squared(Exec{}, top.best);
+  EXPECT_EQ(totals[0], 190);
+  EXPECT_NEAR(totals[1], 2081.045, 1e-3);
+  EXPECT_NEAR(totals[2], 2297.053, 1e-3);
+}
+
+TEST_F(RealEvents, GiveTheKnownEnergyCorrelator) {
+  examples::Collection const events = examples::read_particles(path_of("particles.txt"));
+  EXPECT_EQ(unfray::combinations<2>(Exec{}, events.lists).size(), 17'129'667);
+  auto const values = download(examples::energy_correlator(Exec{}, events).values);
+  std::vector<double> const known{0, 1.030871, 0.427349, 0.843664, 1.639912, 0.757742};
+  ASSERT_EQ(values.size(), known.size());
+  for (std::size_t entry = 0; entry < known.size(); ++entry) EXPECT_NEAR(values[entry], known[entry], 1e-6);
 }
 
 /// The best score of one event and its four leptons, or no leptons.

@@ -11,6 +11,9 @@ void instantiate_lists(Kokkos::View<int*> const& numbers, Kokkos::View<std::int6
   unfray::filter(exec, lists, numbers, is_odd);
   unfray::filter(exec, taken, sum, is_odd);
   unfray::filter(exec, unfray::take(exec, lists, mask), numbers, mask);
+  unfray::filter(
+      exec, unfray::leading(exec, lists, 2), numbers,
+      KOKKOS_LAMBDA(unfray::Context const& at, int number) { return number > at.index(0); });
   unfray::concatenate(exec, lists, numbers, taken, sum);
   unfray::concatenate(exec, lists, numbers, lists, numbers);
   unfray::take_into(exec, bounds, bounds, taken, numbers);

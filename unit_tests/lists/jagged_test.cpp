@@ -23,6 +23,17 @@ struct ListAndPosition {
   }
 };
 
+/// It is true only if all that the Context says agrees with the offsets, and then broadcasts a limit over each list.
+struct BelowLimitOfList {
+  Array<int> offsets;
+  Array<int> limits;
+
+  KOKKOS_FUNCTION bool operator()(unfray::Context const& at, int value) const {
+    return at.position(0) == offsets(at.list) + at.index(0) && at.tuple == at.position(0) - offsets(0) &&
+           value < limits(at.list);
+  }
+};
+
 /// Runs of empty lists, short ones, and a few that span several tiles.
 std::vector<int> random_offsets(std::mt19937& random, int lists) {
   constexpr int tile = unfray::detail::CoreTuning<hardware>::items_per_tile;
@@ -43,11 +54,12 @@ void check_against_loops(unsigned seed, int count) {
   for (int& id : ids) id = static_cast<int>(random() % count);
   int const divisor = 1 + static_cast<int>(seed % 3);
 
-  Nested kept(count), kept_of_taken(count), joined(count);
+  Nested kept(count), kept_of_taken(count), below(count), joined(count);
   for (int list = 0; list < count; ++list) {
     joined[list].assign(values.begin() + offsets[list], values.begin() + offsets[list + 1]);
     for (int const value : joined[list]) {
       if (value % divisor == 0) kept[list].push_back(value);
+      if (value < ids[list]) below[list].push_back(value);
     }
     for (int position = offsets[ids[list]]; position < offsets[ids[list] + 1]; ++position) {
       joined[list].push_back(100 * list + position);
@@ -59,6 +71,7 @@ void check_against_loops(unsigned seed, int count) {
   auto const taken = unfray::take(Exec{}, lists, upload(ids));
   auto const elements = upload(values);
   EXPECT_EQ(nested(unfray::filter(Exec{}, lists, elements, MultipleOf{divisor})), kept);
+  EXPECT_EQ(nested(unfray::filter(Exec{}, lists, elements, BelowLimitOfList{upload(offsets), upload(ids)})), below);
   std::vector<char> flags(values.size());
   std::ranges::transform(values, flags.begin(), MultipleOf{divisor});
   EXPECT_EQ(nested(unfray::filter(Exec{}, lists, elements, upload_mask(flags))), kept);

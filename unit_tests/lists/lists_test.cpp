@@ -100,6 +100,30 @@ TEST(Lists, BuildersRefuseEveryOverlap) {
   EXPECT_TRUE(refuses_overlaps("unfray::take_into", take_by(std::vector{false, true})));
 }
 
+TEST(Leading, KeepsTheFirstOfEachListOrAllOfAShorterOne) {
+  unfray::Lists const lists(upload<int>({3, 4, 4, 9}));
+  EXPECT_EQ(spans_of(unfray::leading(Exec{}, lists, 2)), (Spans{{3, 4}, {4, 4}, {4, 6}}));
+  EXPECT_EQ(spans_of(unfray::leading(Exec{}, lists, 0)), (Spans{{3, 3}, {4, 4}, {4, 4}}));
+  EXPECT_EQ(spans_of(unfray::leading(Exec{}, lists, INT64_MAX)), (Spans{{3, 4}, {4, 4}, {4, 9}}));
+  EXPECT_EQ(unfray::leading(Exec{}, unfray::Lists(upload<int>({})), 1).size(), 0);
+  EXPECT_TRUE(keeps_call_rules([&](Exec const& exec) { unfray::leading(exec, lists, 1); }));
+
+  auto const starts = upload(Integers(4, 7));
+  auto const stops = upload(Integers(4, 7));
+  unfray::Lists const falling(upload<int>({0, 2, 1}));
+  EXPECT_TRUE(
+      fails_with([&] { unfray::leading_into(Exec{}, starts, stops, lists, -1); }, {"unfray::leading_into", "-1"}));
+  EXPECT_TRUE(fails_with([&] { unfray::leading_into(Exec{}, starts, stops, falling, 1); }, {"must not decrease"}));
+  EXPECT_EQ(download(stops), Integers(4, 7));
+  EXPECT_TRUE(reuses_its_buffers([&](Exec const& exec) { unfray::leading_into(exec, starts, stops, lists, 1); }));
+  EXPECT_EQ(download(stops), (Integers{4, 4, 5, 7}));
+  EXPECT_TRUE(refuses_overlaps("unfray::leading_into", [](TrialViews& views) {
+    unfray::Lists const old(views.read<int>("offsets", {0, 1, 2}));
+    auto const new_starts = views.written("starts", Integers(2));
+    unfray::leading_into(Exec{}, new_starts, views.written("stops", Integers(2)), old, 1);
+  }));
+}
+
 TEST(Take, ChecksOnlyTheListsThatItTakes) {
   auto const starts = upload(Integers(2));
   auto const stops = upload(Integers(2));

@@ -7,9 +7,11 @@
 
 namespace unfray {
 
-/// A predicate of one element, or a View of bool with an entry for each position.
+/// A predicate of one element, with or without a Context before it, or a View of bool with an entry for each position.
 template <class T, class Elements, class Exec>
-concept PredicateOrMask = MaskFor<T, Exec> || (!detail::ViewLike<T> && std::predicate<T, detail::ElementOf<Elements>>);
+concept PredicateOrMask = MaskFor<T, Exec> || (!detail::ViewLike<T> &&
+                                               (std::predicate<T const&, detail::ElementOf<Elements>> ||
+                                                std::predicate<T const&, Context const&, detail::ElementOf<Elements>>));
 
 /// Of each list, the elements for which keep(element) holds, or the mask keep(position), in their order.
 template <ExecutionSpace Exec, ListsFor<Exec> Source, ElementsFor<Exec> Elements, PredicateOrMask<Elements, Exec> Keep>

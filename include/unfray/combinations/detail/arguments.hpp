@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
-#include <unfray/combinations/context.hpp>
 #include <unfray/combinations/detail/plan.hpp>
 #include <unfray/core/overlap.hpp>
 #include <unfray/core/team/lane_array.hpp>
+#include <unfray/lists/context.hpp>
 #include <unfray/lists/elements.hpp>
 
 // What a consumer is given besides the tuples: their elements, functions of them, and outputs.

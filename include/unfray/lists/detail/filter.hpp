@@ -7,6 +7,7 @@
 #include <unfray/core/overlap.hpp>
 #include <unfray/core/team/scan.hpp>
 #include <unfray/core/team/segments.hpp>
+#include <unfray/lists/context.hpp>
 #include <unfray/lists/detail/elements.hpp>
 #include <unfray/lists/detail/jagged_storage.hpp>
 #include <unfray/lists/detail/offsets.hpp>
@@ -14,14 +15,20 @@
 // An "item" numbers the elements of all lists, laid back to back. Tiles of items balance the work.
 namespace unfray::detail {
 
+template <class Keep, class Element>
+inline constexpr bool takes_context = !std::is_invocable_v<Keep const&, Element>;
+template <AnyView Mask, class Element>
+inline constexpr bool takes_context<Mask, Element> = false;
+
 /// What the steps of a filter share.
-template <class Exec, class Lists, class Elements>
+template <class Exec, class Lists, class Elements, bool NeedsContext>
 struct FilterItems {
   static constexpr int tile_size = CoreTuning<hardware_of<Exec>>::items_per_tile;
   static_assert(tile_size <= UINT16_MAX);
+  static constexpr bool needs_context = NeedsContext;
   /// Then all items are one segment, which on lists of a few elements is four times as fast.
   static constexpr bool is_flat =
-      Lists::adjacent && (AnyView<Elements> || std::is_invocable_v<Elements const&, std::int64_t>);
+      Lists::adjacent && !NeedsContext && (AnyView<Elements> || std::is_invocable_v<Elements const&, std::int64_t>);
 
   Lists lists;
   Elements elements;
@@ -59,7 +66,7 @@ struct RankKept {
     Range const tile = tile_range(team.tile(), Items::tile_size, items.count);
     items.for_each_piece_of(team, tile, [&](std::int64_t list, Range piece, std::int64_t origin) {
       for (std::int64_t item = piece.first; item < piece.last; ++item) {
-        scratch.kept[item - tile.first] = stays(list, origin + item) ? 1 : 0;
+        scratch.kept[item - tile.first] = stays(list, item, origin + item) ? 1 : 0;
       }
     });
     auto const size = static_cast<int>(tile.size());
@@ -69,9 +76,14 @@ struct RankKept {
     if (team.rank() == 0) items.kept_before_tile[team.tile() + 1] = scratch.kept[size];
   }
 
-  KOKKOS_FUNCTION bool stays([[maybe_unused]] std::int64_t list, std::int64_t position) const {
+  KOKKOS_FUNCTION bool stays([[maybe_unused]] std::int64_t list, [[maybe_unused]] std::int64_t item,
+                             std::int64_t position) const {
     if constexpr (AnyView<Keep>) {
       return keep(position);
+    } else if constexpr (Items::needs_context) {
+      std::int64_t const index = item - items.first_items[list];
+      return static_cast<bool>(
+          keep(Context(list, item, &index, &position), element_at(items.elements, list, position)));
     } else {
       return static_cast<bool>(keep(element_at(items.elements, list, position)));
     }
@@ -122,7 +134,7 @@ struct CopyKept {
 template <class Exec, class T, class Space, class Lists, class Elements, class Keep>
 void filter_lists(char const* call, Exec const& exec, JaggedStorage<T, Space>& out, Buffer<Space>& workspace,
                   Lists const& lists, Elements const& elements, Keep const& keep) {
-  using Items = FilterItems<Exec, Lists, Elements>;
+  using Items = FilterItems<Exec, Lists, Elements, takes_context<Keep, ElementOf<Elements>>>;
   using Offsets = Array<std::int64_t, Exec>;
   constexpr int team_size = CoreTuning<hardware_of<Exec>>::team_size;
   Region const region(call);

@@ -97,4 +97,28 @@ void take_bounds(Exec const& exec, Array<std::int64_t, Exec> const& starts, Arra
   }
 }
 
+template <class Lists, class Out>
+struct TakeLeading {
+  Lists lists;
+  std::int64_t count;
+  Out starts;
+  Out stops;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t list) const {
+    std::int64_t const start = lists.start(list);
+    std::int64_t const length = lists.length(list);
+    starts(list) = start;
+    stops(list) = start + (length < count ? length : count);
+  }
+};
+
+template <class Exec, class Lists>
+void take_leading(std::string_view call, Exec const& exec, Array<std::int64_t, Exec> const& starts,
+                  Array<std::int64_t, Exec> const& stops, Lists const& lists, std::int64_t count) {
+  if (count < 0) fail(call, {"count must not be negative, but is ", count});
+  check_lists(call, exec, lists);
+  for_each_index("unfray::lists::leading", exec, lists.size(),
+                 TakeLeading<Lists, Array<std::int64_t, Exec>>{lists, count, starts, stops});
+}
+
 }  // namespace unfray::detail

@@ -5,7 +5,7 @@
 
 namespace unfray {
 
-/// Which tuple a function is looking at. It is valid only during that call.
+/// Which tuple a function is looking at; an element of Lists is a tuple of one. It is valid only during that call.
 class Context {
  public:
   std::int64_t list;
