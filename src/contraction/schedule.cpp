@@ -71,12 +71,34 @@ void clear_output(Builder const& builder, Operand const& out) {
   Builder(builder.call, builder.limits, lengths, builder.schedule).multiply({}, whole, Update::clear_result);
 }
 
+void add_equal_slices(Builder& builder, Order const& order, EqualSlices const& slices, Factors factors, Factor out,
+                      Update update) {
+  Schedule& schedule = builder.schedule;
+  builder.extents = slices.extents;
+  for (Factor& factor : factors) factor = slices.part_of(factor, schedule);
+  out = slices.part_of(out, schedule);
+  // Adding very many slices one by one would lose digits.
+  constexpr std::int64_t longest_plain_sum = 256;
+  bool const has_subtotal = slices.group > longest_plain_sum;
+  Factor const target = has_subtotal ? builder.temporary(out.loops_by_stride()) : out;
+  if (has_subtotal) builder.multiply({}, target, Update::clear);
+  std::size_t const first_step = schedule.steps.size();
+  schedule.flops += static_cast<double>(slices.count) *
+                    add_ordered_steps(builder, order, factors, target, has_subtotal ? Update::add : update);
+  std::size_t const flush_step = schedule.steps.size();
+  if (has_subtotal) {
+    builder.multiply({target}, out, update);
+    builder.multiply({}, target, Update::clear);
+  }
+  std::int64_t const batch = std::int64_t{1} << log_of(slices.group) / doubling / 2;
+  schedule.slices.push_back({first_step, flush_step, schedule.steps.size(), slices.count, slices.group, batch});
+}
+
 /// Adds the steps of all slices, after one that clears `out` if several of them add to one element.
 void add_slices(Builder& builder, Order const& order, Slicing const& slicing, Factors const& factors, Factor const& out,
                 Update update) {
-  Schedule& schedule = builder.schedule;
   if (slicing.count() == 1) {
-    schedule.flops += add_ordered_steps(builder, order, factors, out, update);
+    builder.schedule.flops += add_ordered_steps(builder, order, factors, out, update);
     return;
   }
   if (!slicing.cuts_only(out.loops)) {
@@ -86,15 +108,8 @@ void add_slices(Builder& builder, Order const& order, Slicing const& slicing, Fa
     update = is_result ? Update::add_result : Update::add;
   }
   Extents const whole = builder.extents;
-  for (EqualSlices const& slices : slicing.slices()) {
-    builder.extents = slices.extents;
-    Factors parts;
-    for (Factor const& factor : factors) parts.push_back(slices.part_of(factor, schedule));
-    std::size_t const first_step = schedule.steps.size();
-    schedule.flops += static_cast<double>(slices.count) *
-                      add_ordered_steps(builder, order, parts, slices.part_of(out, schedule), update);
-    schedule.slices.push_back({first_step, schedule.steps.size(), slices.count});
-  }
+  for (EqualSlices const& slices : slicing.slices(out.loops))
+    add_equal_slices(builder, order, slices, factors, out, update);
   builder.extents = whole;
 }
 
@@ -160,16 +175,19 @@ Schedule make_schedule(std::string_view call, Network const& network, Operands c
   Order order = choose_order(product, summed, given);
   Slicing slicing(product.extents);
   auto const narrow = [&](Loops const& loops) {
-    if (!slicing.narrow(loops, order.tree)) {
+    // No slicing shrinks a tensor by more than the count of its slices.
+    bool const is_hopeless = order.tree.largest_intermediate().size + log_of(slicing.count()) >
+                             log_of(max_items + 1) + log_of(Slicing::max_slices);
+    if (is_hopeless || !slicing.narrow(loops, order.tree)) {
       fail(call, {"the contraction is larger than memory: max_workspace_bytes is ", max_items * limits.item_bytes,
                   ", and no way to fit it in up to ", Slicing::max_slices, " slices was found"});
     }
-    if (given.empty()) adapt_order(order.tree, log_of(slicing.count()));
+    if (given.empty() && order.has_merges()) adapt_order(order.tree, log_of(slicing.count()));
   };
   for (;;) {
-    Tree::Node const* const largest = order.tree.largest_intermediate();
-    if (largest != nullptr && size_of(largest->loops, slicing.blocks()) > static_cast<double>(max_items)) {
-      narrow(largest->loops);
+    Loops const& largest = order.tree.largest_intermediate().loops;
+    if (!largest.empty() && size_of(largest, slicing.blocks()) > static_cast<double>(max_items)) {
+      narrow(largest);
       continue;
     }
     if (buffered) add_slices(builder, order, slicing, product.factors, buffered->factors[0], Update::assign);

@@ -10,10 +10,12 @@ constexpr Log unbounded = INT64_MAX / 2;
 constexpr Log hot = doubling / 2;
 constexpr Log warm = doubling / 4;
 
-/// The steps that a search may take on a contraction of that cost. One takes as long as 30 or so multiplications.
+/// The steps that a search may take on a contraction of that cost. A step takes as long as 100 multiplications on two
+/// cores. Large networks get a smaller share, since they run on larger machines.
 Log affordable_work(Log cost) {
   constexpr Log hopeless = 100 * doubling;
-  return std::min(cost - 7 * doubling, (cost < hopeless ? 33 : 27) * doubling);
+  return std::min(cost - 7 * doubling - std::max<Log>(0, cost - 30 * doubling) / 4,
+                  (cost < hopeless ? 33 : 27) * doubling);
 }
 
 class Search {
@@ -46,7 +48,8 @@ class Search {
   }
 
   Log improve(Tree& tree, std::int64_t rounds, Log heat) {
-    if (can_go_on()) anneal(tree, rounds, heat, unbounded, random_, work_);
+    Log const largest = heat == hot ? unbounded : tree.largest_intermediate().size;
+    if (can_go_on()) anneal(tree, rounds, heat, largest, random_, work_);
     return keep_if_best(tree);
   }
 
@@ -93,8 +96,7 @@ void search_order(Tree& tree) {
 }
 
 void adapt_order(Tree& tree, Log slices) {
-  if (tree.largest_intermediate() == nullptr) return;
-  Log const largest = tree.largest_intermediate()->size;
+  Log const largest = tree.largest_intermediate().size;
   Random random;
   std::int64_t work = 0;
   // A network is sliced many times over, so each time gets a part of the effort.

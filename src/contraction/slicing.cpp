@@ -66,9 +66,11 @@ bool Slicing::narrow(Loops const& loops, Tree& tree) {
   return true;
 }
 
-std::vector<EqualSlices> Slicing::slices() const {
+std::vector<EqualSlices> Slicing::slices(Loops const& kept) const {
   std::vector<EqualSlices> all{{blocks_}};
-  for (int const loop : cut_) {
+  Loops cut = cut_;
+  sort_loops(cut, [&](int loop) { return kept.contains(loop); });
+  for (int const loop : cut) {
     std::int64_t const count = extents_[loop] / blocks_[loop];
     std::int64_t const left = extents_[loop] % blocks_[loop];
     for (std::size_t k = all.size(); k-- > 0;) {
@@ -79,6 +81,7 @@ std::vector<EqualSlices> Slicing::slices() const {
       }
       all[k].cuts.push_back({loop, 0, count});
       all[k].count *= count;
+      if (!kept.contains(loop)) all[k].group *= count;
     }
   }
   return all;

@@ -18,6 +18,7 @@ struct EqualSlices {
   Extents extents;  // of one slice, by loop
   std::vector<Cut> cuts = {};
   std::int64_t count = 1;
+  std::int64_t group = 1;  // how many in a row differ only in summed loops
 
   /// What the first slice has of `whole`. Adds to `schedule` how that moves from slice to slice.
   Factor part_of(Factor const& whole, Schedule& schedule) const;
@@ -39,7 +40,7 @@ class Slicing {
   bool narrow(Loops const& loops, Tree& tree);
 
   /// More than one where a block does not divide its loop.
-  std::vector<EqualSlices> slices() const;
+  std::vector<EqualSlices> slices(Loops const& kept) const;
 
  private:
   std::int64_t next_block(int loop) const;

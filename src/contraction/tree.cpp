@@ -4,17 +4,18 @@
 namespace unfray::detail {
 
 Log Tree::cost() const {
-  std::vector<Log> costs{0};
+  std::vector<Log> costs{largest_intermediate().size + 9 * doubling};
   for (auto node = nodes.begin() + leaves; node != nodes.end(); ++node) {
     costs.push_back(merge_cost(node->terms, node->size));
   }
   return log_sum(costs);
 }
 
-Tree::Node const* Tree::largest_intermediate() const {
-  if (std::ssize(nodes) < leaves + 2) return nullptr;
-  return &*std::max_element(nodes.begin() + leaves, nodes.end() - 1,
-                            [](Node const& a, Node const& b) { return a.size < b.size; });
+Tree::Node const& Tree::largest_intermediate() const {
+  static Node const none;
+  if (std::ssize(nodes) < leaves + 2) return none;
+  return *std::max_element(nodes.begin() + leaves, nodes.end() - 1,
+                           [](Node const& a, Node const& b) { return a.size < b.size; });
 }
 
 std::vector<int> Tree::merges_in_order() const {

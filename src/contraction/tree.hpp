@@ -23,11 +23,11 @@ struct Tree {
   Loops kept;                // by the result
   int leaves = 0;
 
-  /// The time of all merges, counted in multiplications.
+  /// The time of all merges and of paging in their workspace, counted in multiplications.
   Log cost() const;
 
-  /// The node with the most elements, other than a leaf or the result, or null.
-  Node const* largest_intermediate() const;
+  /// The node with the most elements, other than a leaf or the result. If there is none, it is one without loops.
+  Node const& largest_intermediate() const;
 
   /// The merges, each after its children. The child that needs more memory goes first, while nothing else is held.
   std::vector<int> merges_in_order() const;
@@ -39,7 +39,7 @@ struct Tree {
 };
 
 /// Writing an element and reading it again takes as long as many multiplications do.
-inline Log merge_cost(Log terms, Log size) { return log_sum(terms, size + 5 * doubling); }
+inline Log merge_cost(Log terms, Log size) { return log_sum(terms, size + 4 * doubling); }
 
 /// Completes a tree that has only its leaves, with a search whose effort follows the cost that it could save.
 void search_order(Tree& tree);

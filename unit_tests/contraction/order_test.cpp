@@ -128,7 +128,7 @@ TEST(Order, IsTheSameWithEveryCompilerAndFlag) {
   auto const schedule = schedule_of(graphs::shuffled(graphs::on_vertices(graphs::three_regular(90, 1), 2), 1));
   std::uint64_t hash = 0;
   for (auto const [first, second] : schedule.joins) hash = (hash * 131 + first) * 131 + second;
-  EXPECT_EQ(hash, 9691395636954380854U);
+  EXPECT_EQ(hash, 3503846339132572166U);
 }
 
 TEST(Order, APathIsFollowedAndItsOperationsAreCounted) {
@@ -217,6 +217,17 @@ TEST(Slices, WorkInPlaceAndBesideClosedLoops) {
   auto const [bytes, expected] = run({.path = path});
   EXPECT_EQ(expected[0], 2.0 * 36 * 64 * 64 * (1 << 21) + 3);
   EXPECT_EQ(run({.max_workspace_bytes = bytes - 64, .path = path}).second, expected);
+}
+
+TEST(Slices, ThousandsOfThemLoseNoDigits) {
+  Index const i(251), j(256), k(2);
+  auto const a = filled(0.1F, {i}), b = filled(1.0F, {j}), c = filled(1.0F, {i, j, k}), out = filled(5.0F, {k});
+  PlanOptions const options{.max_workspace_bytes = 128, .path = {{0, 1}, {0, 1}}};
+  auto const plan = unfray::plan_contract(Exec{}, options, out, a, b, c);
+  plan.run(Exec{}, Scale{2, 1}, out, a, b, c);
+  EXPECT_GE(plan.slices(), 4000);
+  // A term passes through fewer than 200 additions, and not through thousands.
+  for (float const sum : elements(out)) EXPECT_NEAR(sum / (251 * 256 * 0.2 + 5), 1, 200 * 0x1p-25);
 }
 
 TEST(Slices, TooManyAreRefused) {

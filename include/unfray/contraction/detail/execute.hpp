@@ -95,7 +95,7 @@ struct ScheduleRun {
       if (step.update == Update::clear_result && is_exactly(beta, 1)) continue;
       // In place, each line has just been read, and is in the cache anyway.
       launch(step, blend_for(step.update, alpha, beta, step.may_stream && overlap == Overlap::none), scale);
-      if (sliced == schedule.slices.end() || number != sliced->last_step) continue;
+      if (sliced == schedule.slices.end() || number != sliced->last_step_of(slice)) continue;
       slice = (slice + 1) % sliced->count;
       number = slice > 0 ? sliced->first_step : sliced++->last_step;
     }

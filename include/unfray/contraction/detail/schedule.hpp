@@ -111,11 +111,20 @@ struct Repeats {
   std::uint64_t wrapped = 1;
 };
 
-/// Steps that run once for each of `count` slices.
+/// Steps that run once for each of `count` slices, of which each `group` in a row add to the same elements. Those from
+/// `flush_step` on pass a subtotal to the output, and run only after every `batch` slices of a group, and at its end.
 struct SlicedSteps {
   std::size_t first_step;
+  std::size_t flush_step;
   std::size_t last_step;
   std::int64_t count;
+  std::int64_t group;
+  std::int64_t batch;
+
+  std::size_t last_step_of(std::int64_t slice) const {
+    std::int64_t const done = slice % group + 1;
+    return done % batch == 0 || done == group ? last_step : flush_step;
+  }
 };
 
 /// One digit of a slice's number: it adds slice / step % count * bytes to an address.
