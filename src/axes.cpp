@@ -54,7 +54,7 @@ detail::histograms::BinFinder::BinFinder(RegularAxis const& axis)
   bins_per_unit_ = bins_ / (high_ - low_);
   // Without this, rounding would send some edges to the bin below: 72.5 / 250 * 100 is less than 29.
   double const rounding = 4 * Limits::epsilon() * std::max(std::abs(low_), std::abs(high_));
-  slack_ = std::min(rounding * bins_per_unit_, 0x1p-10);
+  first_entry_ += std::min(rounding * bins_per_unit_, 0x1p-10);
 }
 
 }  // namespace unfray

@@ -27,27 +27,27 @@ class BinFinder {
   /// The entry for each of Count values. No step branches on a value, so the loops become vector code.
   template <int Count, class Real>
   UNFRAY_LANE_FUNCTION void find(Real const* values, int* found) const {
+    int const overflow = bins_ + 1;
     if (edges_ == nullptr) {
-      double inside[Count];
-      double const last = bins_ - 1;
+      double const last = bins_;
+      double entries[Count];
       run_lanes<Count>(0, [&](Lane lane) {
-        double const bin = (static_cast<double>(values[lane]) - low_) * bins_per_unit_ + slack_;
-        inside[lane] = bin < last ? bin : last;
+        double const entry = (values[lane] - low_) * bins_per_unit_ + first_entry_;
+        double const inside = entry < last ? entry : last;
+        entries[lane] = values[lane] < low_ ? 0 : inside;
       });
-      run_lanes<Count>(0, [&](Lane lane) { inside[lane] = inside[lane] > 0 ? inside[lane] : 0; });
-      run_lanes<Count>(0, [&](Lane lane) { found[lane] = static_cast<int>(inside[lane]); });
+      run_lanes<Count>(0, [&](Lane lane) { found[lane] = static_cast<int>(entries[lane]); });
     } else {
-      run_lanes<Count>(0, [&](Lane lane) { found[lane] = 0; });
+      // A value below the first edge stays at 0, since it reaches no edge.
+      run_lanes<Count>(0, [&](Lane lane) { found[lane] = values[lane] < low_ ? 0 : 1; });
       for (int size = bins_; size > 1; size -= size / 2) {
         run_lanes<Count>(0, [&](Lane lane) {
-          found[lane] += size / 2 & -static_cast<int>(edges_[found[lane] + size / 2] <= values[lane]);
+          found[lane] += size / 2 & -static_cast<int>(edges_[found[lane] + size / 2 - 1] <= values[lane]);
         });
       }
     }
-    int const overflow = bins_ + 1;
     run_lanes<Count>(0, [&](Lane lane) {
-      int const entry = values[lane] < low_ ? 0 : found[lane] + 1;
-      found[lane] = detail::is_nan(values[lane]) | (values[lane] >= high_) ? overflow : entry;
+      found[lane] = detail::is_nan(values[lane]) | (values[lane] >= high_) ? overflow : found[lane];
     });
   }
 
@@ -56,7 +56,8 @@ class BinFinder {
   double low_ = 0;
   double high_ = 0;
   double bins_per_unit_ = 0;
-  double slack_ = 0;
+  /// 1, and an allowance for rounding.
+  double first_entry_ = 1;
   double const* edges_ = nullptr;
 };
 

@@ -24,6 +24,8 @@ class Filler {
   static constexpr int team_size = CoreTuning<hardware_of<Exec>>::team_size;
   using Traits = SampleTraits<Sample>;
   static constexpr int batch = Tuning::batch;
+  static constexpr int step = Tuning::step;
+  static constexpr int capacity = divide_up(batch - 1 + Tuning::max_lanes, step) * step;
 
  public:
   using Bin = std::conditional_t<Traits::is_weighted, BinSums<team_size>, BinCount<team_size>>;
@@ -43,27 +45,22 @@ class Filler {
   /// Takes sample_of(lane) for `count` lanes, as vector code.
   template <int MaxCount, class SampleOf>
   UNFRAY_LANE_FUNCTION void add(Lane count, SampleOf const& sample_of) {
-    static_assert(MaxCount <= batch);
+    static_assert(MaxCount <= Tuning::max_lanes);
     Lane const first = size_ % batch;
     for_each_lane<MaxCount>(count, [&](Lane lane) { store(first + lane, sample_of(lane)); });
     size_ = first + count;
-    if (size_ >= batch) add_batch(batch);
+    if (size_ >= batch) add_batch();
   }
 
   /// Takes one sample or drops it, with no branch to mispredict.
   UNFRAY_LANE_FUNCTION void add_if(bool counts, Sample const& sample) {
     store(size_ % batch, sample);
     size_ = size_ % batch + one_if(counts);
-    if (size_ >= batch) add_batch(batch);
+    if (size_ >= batch) add_batch();
   }
 
   KOKKOS_FUNCTION void finish() {
-    auto const count = static_cast<int>(size_ % batch);
-    if (count == 0) return;
-    for (auto& along_axis : coordinates_) {
-      for (int place = count; place < batch; ++place) along_axis[place] = 0;
-    }
-    add_batch(count);
+    if (size_ % batch != 0) add_batch();
   }
 
  private:
@@ -73,37 +70,37 @@ class Filler {
     if constexpr (Traits::is_weighted) weights_[place] = static_cast<typename Traits::Weight>(sample.weight);
   }
 
-  /// Adds the first `count` samples, and moves those beyond the batch to the front.
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_batch(int count) {
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_batch() {
     Table const table = table_;
-    int places[Traits::axes][batch];
-    UNFRAY_UNROLL_SLOTS
-    for (int axis = 0; axis < Traits::axes; ++axis) {
-      table.finders[axis].template find<batch>(coordinates_[axis], places[axis]);
-    }
-    for (int lane = 0; lane < batch; ++lane) {
-      if constexpr (Traits::axes == 2) places[0][lane] = places[0][lane] * table.finders[1].entries() + places[1][lane];
-      places[0][lane] += (lane & (table.copies - 1)) * table.entries;
-    }
-    UNFRAY_UNROLL(4)
-    for (int lane = 0; lane < count; ++lane) {
-      if constexpr (Traits::is_weighted) {
-        table.bins[places[0][lane]].add(table.pass, weights_[lane]);
-      } else {
-        table.bins[places[0][lane]].add(table.pass);
+    Lane const count = Kokkos::min<Lane>(size_, Lane{capacity});
+    int places[capacity];
+    // The last step also finds bins for some stale samples.
+    for (Lane first = 0; first < count; first += step) {
+      int found[Traits::axes][step];
+      UNFRAY_UNROLL_SLOTS
+      for (int axis = 0; axis < Traits::axes; ++axis) {
+        table.finders[axis].template find<step>(coordinates_[axis] + first, found[axis]);
+      }
+      for (int lane = 0; lane < step; ++lane) {
+        if constexpr (Traits::axes == 2) found[0][lane] = found[0][lane] * table.finders[1].entries() + found[1][lane];
+        places[first + lane] = found[0][lane] + (lane & (table.copies - 1)) * table.entries;
       }
     }
-    size_ = (size_ - count) % batch;
-    for (std::size_t place = 0; place < size_; ++place) {
-      for (auto& along_axis : coordinates_) along_axis[place] = along_axis[batch + place];
-      if constexpr (Traits::is_weighted) weights_[place] = weights_[batch + place];
+    UNFRAY_UNROLL(4)
+    for (Lane lane = 0; lane < count; ++lane) {
+      if constexpr (Traits::is_weighted) {
+        table.bins[places[lane]].add(table.pass, weights_[lane]);
+      } else {
+        table.bins[places[lane]].add(table.pass);
+      }
     }
+    size_ = 0;
   }
 
+  alignas(step * sizeof(float)) typename Traits::Real coordinates_[Traits::axes][capacity] = {};
+  typename Traits::Weight weights_[capacity];
   Table const& table_;
   std::size_t size_ = 0;
-  typename Traits::Real coordinates_[Traits::axes][2 * batch - 1];
-  typename Traits::Weight weights_[2 * batch - 1];
 };
 
 template <class Tuning, class AnyFiller, class Source>
@@ -160,10 +157,10 @@ struct ReadSamples {
                                                         AnyFiller& filler) const {
     using Read = StoredSamples<Stored>;
     Range const part = tile_range(tile, Tuning::samples_per_tile, count);
-    for (std::int64_t first = part.first + team.rank(); first < part.last; first += team.size() * Tuning::batch) {
-      Lane const size = Kokkos::min<Lane>(part.last - first, Lane{Tuning::batch});
+    for (std::int64_t first = part.first + team.rank(); first < part.last; first += team.size() * Tuning::max_lanes) {
+      Lane const size = Kokkos::min<Lane>(part.last - first, Lane{Tuning::max_lanes});
       if constexpr (Read::has_all) {
-        filler.template add<Tuning::batch>(size, [&](Lane lane) { return Read::at(stored, first + lane); });
+        filler.template add<Tuning::max_lanes>(size, [&](Lane lane) { return Read::at(stored, first + lane); });
       } else {
         for (Lane lane = 0; lane < size; ++lane)
           filler.add_if(Read::has(stored, first + lane), Read::at(stored, first + lane));

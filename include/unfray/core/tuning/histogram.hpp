@@ -8,8 +8,11 @@ namespace unfray::detail {
 
 template <Hardware hardware>
 struct HistogramTuning {
-  /// A thread gathers this many samples, a power of two, before it finds their bins.
-  static constexpr int batch = tuned(hardware, 128, 1);
+  /// A thread is given up to this many samples at a time. It gathers that many, a power of two, and then finds their
+  /// bins a step at a time.
+  static constexpr int max_lanes = tuned(hardware, 128, 1);
+  static constexpr int batch = tuned(hardware, 512, 1);
+  static constexpr int step = tuned(hardware, 32, 1);
 
   /// A team takes this many samples of a View at a time.
   static constexpr std::int64_t samples_per_tile = 8192;
