@@ -34,10 +34,45 @@ struct OnePair {
   }
 };
 
-/// A thread takes one list at a time. A head that has lost its tail keeps its old distance in `out` while it waits.
+/// A real as an integer of the same order, between which a compiler chooses with no branch. Other types stay as they
+/// are.
+template <class Score>
+UNFRAY_LANE_FUNCTION auto order_of(Score const& score) {
+  if constexpr (std::is_same_v<Score, float> || std::is_same_v<Score, double>) {
+    auto const sign = Kokkos::bit_cast<BitsOfReal<Score>>(score) >> (8 * sizeof(Score) - 1);
+    return (magnitude_bits(score) ^ sign) - sign;
+  } else {
+    return score;
+  }
+}
+
+template <class Score, class Order>
+UNFRAY_LANE_FUNCTION Score score_of(Order const& order) {
+  if constexpr (std::is_same_v<Score, Order>) {
+    return order;
+  } else {
+    auto const size = Kokkos::bit_cast<Score>(order < 0 ? -order : order);
+    return order < 0 ? -size : size;
+  }
+}
+
+/// A head's claim on a tail.
+template <class Order>
+struct Claim {
+  Order distance;
+  /// Its row in the answers, or -1 for no claim.
+  std::int64_t row;
+
+  UNFRAY_LANE_FUNCTION bool beats(Claim const& other) const {
+    return (other.row < 0) | (distance < other.distance) | (!(other.distance < distance) & (row < other.row));
+  }
+};
+
+/// A thread takes one list at a time.
 template <class Pattern, class Elements, class Out, class F, class Filter>
 struct SettleMatches {
   using Score = typename decltype(Out::values)::value_type;
+  using AnyClaim = Claim<decltype(order_of(Score{}))>;
 
   TupleSet<Pattern> set;
   Elements elements;
@@ -45,107 +80,105 @@ struct SettleMatches {
   F f;
   Filter filter;
   Score none;
-  /// For each tail, the row in `out` of the head that holds it, or -1.
-  std::int64_t* all_holders;
-  /// Room for each head's row, while it waits for another tail.
-  std::int64_t* all_waiting;
   std::int64_t lists_per_tile;
+  /// Each thread has room for one list: for the claim that holds each tail, and for those that heads have lost.
+  std::int64_t room;
+  AnyClaim* all_held = nullptr;
+  AnyClaim* all_lost = nullptr;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team) const {
-    settle_lists(*this, tile_range(team.tile(), lists_per_tile, set.list_count), team.rank(), team.size());
+    Range const lists = own_stretch(team, tile_range(team.tile(), lists_per_tile, set.list_count));
+    if (lists.size() > 0) settle_lists(*this, lists, (team.tile() * team.size() + team.rank()) * room);
   }
 
  private:
   /// The promise of __restrict keeps the functor's members in registers across the stores.
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void settle_lists(
-      SettleMatches const& __restrict self, Range lists, int thread, int threads) {
-    for (std::int64_t list = lists.first + thread; list < lists.last; list += threads) {
-      Range const rows{self.set.heads_before(list), self.set.heads_before(list + 1)};
-      if (self.may_clash(rows)) self.settle(self.set.facts(list), rows);
+      SettleMatches const& __restrict self, Range lists, std::int64_t room_start) {
+    auto const& set = self.set;
+    // Rooms lie `room` apart, or as the threads' elements do where that is closer.
+    AnyClaim* const held =
+        self.all_held + Kokkos::min(room_start, set.element_offsets[1][lists.first] - set.element_offsets[1][0]);
+    AnyClaim* const lost = self.all_lost + Kokkos::min(room_start, set.heads_before(lists.first));
+    for (std::int64_t list = lists.first; list < lists.last; ++list) {
+      Range const rows{set.heads_before(list), set.heads_before(list + 1)};
+      if (self.may_clash(rows)) self.settle(set.facts(list), rows, held, lost);
     }
   }
 
   UNFRAY_LANE_FUNCTION bool may_clash(Range rows) const {
     std::uint64_t wanted = 0;
     std::uint64_t twice = 0;
-    for (std::int64_t row = rows.first; row < rows.last; ++row) {
+    for_each_lane_in_turn(rows.first, rows.last, [&](std::int64_t row) {
       std::int64_t const tail = out.indices(row, 1);
       std::uint64_t const bit = std::uint64_t{tail >= 0} << (tail & 63);
       twice |= wanted & bit;
       wanted |= bit;
-      keep_loop_scalar();
-    }
+    });
     return twice != 0;
   }
 
-  /// Whether a head at this distance takes a tail from its holder. Distances are random, so there is no branch.
-  UNFRAY_LANE_FUNCTION bool takes(std::int64_t row, Score const& score, std::int64_t holder) const {
-    Score const& held = out.values(holder < 0 ? row : holder);
-    return (holder < 0) | (score < held) | (!(held < score) & (row < holder));
-  }
-
-  UNFRAY_LANE_FUNCTION void settle(ListFacts<Pattern> const& list, Range rows) const {
-    std::int64_t* const holders = all_holders + (list.element_offsets[1] - set.element_offsets[1][0]);
-    std::int64_t* const waiting = all_waiting + rows.first;
-    for_each_lane_in_turn(0, list.lengths[1], [&](std::int64_t tail) { holders[tail] = -1; });
+  UNFRAY_LANE_FUNCTION void settle(ListFacts<Pattern> const& list, Range rows, AnyClaim* held, AnyClaim* lost) const {
+    for_each_lane_in_turn(0, list.lengths[1], [&](std::int64_t tail) { held[tail] = {{}, -1}; });
     std::int64_t count = 0;
     for (std::int64_t row = rows.first; row < rows.last; ++row) {
       std::int64_t const tail = out.indices(row, 1);
       if (tail < 0) continue;
-      std::int64_t const holder = holders[tail];
-      std::int64_t const swap = (holder ^ row) & -std::int64_t{one_if(takes(row, out.values(row), holder))};
-      holders[tail] = holder ^ swap;
-      waiting[count] = row ^ swap;
-      count += one_if(holder >= 0);
+      AnyClaim const own{order_of(out.values(row)), row};
+      AnyClaim const other = held[tail];
+      int const wins = one_if(own.beats(other));
+      held[tail] = pick(wins, own, other);
+      lost[count] = pick(wins, other, own);
+      count += one_if(other.row >= 0);
     }
     while (count > 0) {
       // The closest goes first, so that few are displaced again. Otherwise two distant clouds would take cubic time.
-      std::int64_t next = 0;
+      AnyClaim next{lost[0].distance, 0};
       for (std::int64_t place = 1; place < count; ++place) {
-        next = out.values(waiting[place]) < out.values(waiting[next]) ? place : next;
+        next = pick(one_if(lost[place].distance < next.distance), {lost[place].distance, place}, next);
       }
-      std::int64_t const row = waiting[next];
-      std::int64_t const displaced = take_nearest(list, row - rows.first, row, holders);
-      waiting[next] = displaced < 0 ? waiting[count - 1] : displaced;
-      count -= displaced < 0 ? 1 : 0;
+      std::int64_t const row = lost[next.row].row;
+      lost[next.row] = lost[count - 1];
+      lost[count - 1] = take_nearest(list, row - rows.first, row, held);
+      count -= one_if(lost[count - 1].row < 0);
     }
   }
 
-  /// Gives a head the nearest tail that it can take, if any, and says who held that.
-  UNFRAY_LANE_FUNCTION std::int64_t take_nearest(ListFacts<Pattern> const& list, std::int64_t head, std::int64_t row,
-                                                 std::int64_t* holders) const {
+  /// Gives a head the nearest tail that it can take, if any, and returns the claim that held it.
+  UNFRAY_LANE_FUNCTION AnyClaim take_nearest(ListFacts<Pattern> const& list, std::int64_t head, std::int64_t row,
+                                             AnyClaim* held) const {
     auto const own = elements.template fetch<0>(list.number, list.starts[0] + head);
     std::int64_t const first_tuple = list.tuples.first + head * list.lengths[1];
     Range const tails = overlap({0, list.lengths[1]}, {-first_tuple, set.slice.size() - first_tuple});
-    Score least = none;
-    std::int64_t nearest = -1;
+    AnyClaim nearest{order_of(none), -1};
     for (std::int64_t tail = tails.first; tail < tails.last; ++tail) {
       OnePair<Pattern, Elements> const pair{list, elements, own, {head, tail}};
       if constexpr (!std::is_same_v<Filter, Everywhere>) {
         if (!evaluate(filter.predicate, pair, 0)) continue;
       }
       Score const score = evaluate(f, pair, 0);
-      bool const is_better = (score < least) | (nearest < 0);
-      int const wins = one_if(!detail::is_nan(score) & is_better & takes(row, score, holders[tail]));
-      least = pick(wins, score, least);
-      nearest ^= (nearest ^ tail) & -std::int64_t{wins};
+      AnyClaim const claim{order_of(score), row};
+      int const is_open = one_if(!detail::is_nan(score) & claim.beats(held[tail]));
+      nearest = pick(is_open & one_if((claim.distance < nearest.distance) | (nearest.row < 0)), {claim.distance, tail},
+                     nearest);
     }
-    out.found(row) = nearest >= 0;
-    out.values(row) = least;
-    store_location(out, row, locate<Pattern>(Tuple<Pattern>{head, nearest}, list.starts), nearest >> 63);
-    if (nearest < 0) return -1;
-    std::int64_t const displaced = holders[nearest];
-    holders[nearest] = row;
+    std::int64_t const tail = nearest.row;
+    out.found(row) = tail >= 0;
+    out.values(row) = score_of<Score>(nearest.distance);
+    store_location(out, row, locate<Pattern>(Tuple<Pattern>{head, tail}, list.starts), tail >> 63);
+    if (tail < 0) return nearest;
+    AnyClaim const displaced = held[tail];
+    held[tail] = {nearest.distance, row};
     return displaced;
   }
 
-  /// A compiler would branch to choose between two reals.
-  UNFRAY_LANE_FUNCTION static Score pick(int is_first, Score const& first, Score const& second) {
-    if constexpr (std::is_same_v<Score, float> || std::is_same_v<Score, double>) {
-      using Bits = BitsOfReal<Score>;
-      auto const other = Kokkos::bit_cast<Bits>(second);
-      return Kokkos::bit_cast<Score>(other ^ ((other ^ Kokkos::bit_cast<Bits>(first)) & -Bits{is_first}));
+  UNFRAY_LANE_FUNCTION static AnyClaim pick(int is_first, AnyClaim const& first, AnyClaim const& second) {
+    using Order = decltype(first.distance);
+    if constexpr (std::is_integral_v<Order>) {
+      return {
+          static_cast<Order>(second.distance ^ ((first.distance ^ second.distance) & -static_cast<Order>(is_first))),
+          second.row ^ ((first.row ^ second.row) & -std::int64_t{is_first})};
     } else {
       return is_first != 0 ? first : second;
     }
@@ -160,18 +193,24 @@ void match_lists(char const* call, Exec const& exec, Out const& out, Pairs const
   KeepBest<Seek::least, 1, Out> const rule{{}, out};
   std::int64_t const lists = plan.set.list_count;
   std::int64_t const list_cost = Tuning::list_cost + plan.size() / std::max<std::int64_t>(lists, 1);
-  SettleMatches<typename PlanOf<Pairs>::Pattern, SlotsOf<Elements>, Out, F, Filter> settle{
-      plan.set, SlotTraits<Elements>::wrap(elements),       out, f, filter, rule.none, nullptr,
-      nullptr,  divide_up(Tuning::min_tile_cost, list_cost)};
+  std::int64_t const lists_per_tile = divide_up(Tuning::min_tile_cost, list_cost);
+  std::int64_t const tiles = divide_up(lists, lists_per_tile);
+  // The margin keeps threads out of each other's cache lines.
+  std::int64_t const room = std::min(plan.totals.longest, int64_max / 2) + 16;
+  using Settle = SettleMatches<typename PlanOf<Pairs>::Pattern, SlotsOf<Elements>, Out, F, Filter>;
+  Settle settle{plan.set, SlotTraits<Elements>::wrap(elements), out, f, filter, rule.none, lists_per_tile, room};
   // The reduction borrows the plan's other buffer.
   auto const loan = plan.memory->unchecked_answers.lend(exec);
   loan.buffer->divide(call, exec, [&](Arena& arena) {
-    settle.all_holders = arena.take<std::int64_t>(static_cast<std::int64_t>(plan.totals.checks[1].elements));
-    settle.all_waiting = arena.take<std::int64_t>(plan.totals.heads());
+    auto const take = [&](int source) {
+      std::uint64_t const rooms = (Count(tiles) * Count(Tuning::team_size) * Count(room)).value();
+      return arena.take<typename Settle::AnyClaim>(std::min(rooms, plan.totals.checks[source].elements));
+    };
+    settle.all_lost = take(0);
+    settle.all_held = take(1);
   });
   reduce_by_rule(call, exec, per_element(pairs), elements, rule, f, filter);
-  for_each_tile<Tuning::team_size>("unfray::combinations::settle_matches", exec,
-                                   divide_up(lists, settle.lists_per_tile), settle);
+  for_each_tile<Tuning::team_size>("unfray::combinations::settle_matches", exec, tiles, settle);
 }
 
 }  // namespace unfray::detail::tuples
