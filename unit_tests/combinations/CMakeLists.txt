@@ -1,2 +1,0 @@
-file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-unfray_add_tests(combinations ${tests})
