@@ -30,7 +30,7 @@ struct KeepOdd {
     int end = 0;
     for (int first = 0; first < items.extent_int(0); first += team.size()) {
       int const item = first + team.rank() < items.extent_int(0) ? items(first + team.rank()) : 0;
-      count_one_if(team, item % 2 == 1, counter);
+      count_some(team, item % 2, counter);
       append_if(team, item % 2 == 1, end, [&](int place) { out(place) = item; });
     }
     team.barrier();

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <type_traits>
 #include <unfray/combinations/detail/list_plan.hpp>
+#include <unfray/combinations/selection.hpp>
 #include <unfray/combinations/tuples.hpp>
 
 namespace unfray {
@@ -51,16 +52,24 @@ auto const& plan_of(Groups const& groups) {
   return TuplesAccess::plan(tuples_in(groups));
 }
 
-/// The one place where a consumer gets its set. Lists are checked here, so a call should come here once.
+/// These are where every consumer gets its set. Lists and a Selection are checked here, so a call comes here once.
 template <class Exec, class Groups>
-decltype(auto) plan_of([[maybe_unused]] std::string_view call, [[maybe_unused]] Exec const& exec,
-                       Groups const& groups) {
-  if constexpr (is_lists<Groups>) {
-    return plan_lists(call, exec, groups);
-  } else {
-    return plan_of(groups);
-  }
+auto const& plan_of(std::string_view /*call*/, Exec const& /*exec*/, Groups const& groups) {
+  return plan_of(groups);
 }
+
+template <class Exec, class Bounds>
+auto plan_of(std::string_view call, Exec const& exec, Lists<Bounds> const& lists) {
+  return plan_lists(call, exec, lists);
+}
+
+template <class Exec, class Space, int N>
+SelectionPlan<N, Exec, Space> plan_of(std::string_view call, Exec const& exec, Selection<Space, N> const& selection) {
+  return {call, exec, selection.lists(), {selection.indices, selection.positions}};
+}
+
+template <class Space, int N, class Exec>
+inline constexpr bool is_tuples_for<Selection<Space, N>, Exec> = N > 0 && ReachableFrom<Selection<Space, N>, Exec>;
 
 template <class Groups>
 using PlanOf = std::remove_cvref_t<decltype(plan_of(std::declval<Groups const&>()))>;
@@ -69,6 +78,8 @@ template <class Groups>
 inline constexpr int fixed_n_of = PlanOf<Groups>::Pattern::fixed_n;
 template <class Bounds>
 inline constexpr int fixed_n_of<Lists<Bounds>> = 1;
+template <class Space, int N>
+inline constexpr int fixed_n_of<Selection<Space, N>> = N;
 
 template <class Groups>
 std::int64_t group_count(Groups const& groups) {

@@ -3,73 +3,75 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/combinations/detail/select_tuples.hpp>
-#include <unfray/combinations/tuple_function.hpp>
-#include <unfray/lists/lists.hpp>
+#include <unfray/combinations/selection.hpp>
+#include <unfray/combinations/where.hpp>
 
 namespace unfray {
-namespace detail::tuples {
-struct SelectionAccess;
-}
-
-/// The tuples that passed, in their order: indices(tuple, slot) and positions(tuple, slot). Copies share storage.
-template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
-class Selection {
- public:
-  using memory_space = MemorySpace;
-
-  Kokkos::View<std::int64_t**, MemorySpace> indices;
-  Kokkos::View<std::int64_t**, MemorySpace> positions;
-
-  KOKKOS_FUNCTION std::int64_t size() const { return static_cast<std::int64_t>(indices.extent(0)); }
-
-  /// Where each list's tuples start, and their total.
-  Kokkos::View<std::int64_t*, MemorySpace> offsets() const {
-    return Kokkos::subview(buffers_.offsets, Kokkos::pair<std::int64_t, std::int64_t>(0, offset_count_));
-  }
-
-  /// The tuples as Lists, in which a tuple's position is its row.
-  OffsetLists<MemorySpace> lists() const { return OffsetLists<MemorySpace>(offsets()); }
-
- private:
-  friend detail::tuples::SelectionAccess;
-
-  detail::tuples::SelectionBuffers<MemorySpace> buffers_;
-  std::int64_t offset_count_ = 0;
-};
 
 struct detail::tuples::SelectionAccess {
-  template <class Exec, class Space, class AnyTuples, class Elements, class Predicate>
+  template <class Exec, class Space, class AnyTuples, class Elements, class Predicate, class Filter>
   static void select(char const* call, Exec const& exec, Selection<Space>& out, AnyTuples const& tuples,
-                     Elements const& elements, Predicate const& predicate) {
+                     Elements const& elements, Predicate const& predicate, Filter const& filter) {
     Region const region(call);
-    std::int64_t const total =
-        select_tuples(call, exec, out.buffers_, plan_of(call, exec, tuples), elements, predicate, [&] {
-          out.indices = out.positions = {};
-          out.offset_count_ = 0;
-        });
-    Kokkos::pair<std::int64_t, std::int64_t> const rows(0, total);
-    out.indices = Kokkos::subview(out.buffers_.indices, rows, Kokkos::ALL);
-    out.positions = Kokkos::subview(out.buffers_.positions, rows, Kokkos::ALL);
-    out.offset_count_ = group_count(tuples) + 1;
+    auto const& plan = plan_of(call, exec, tuples);
+    require_apart_from_inputs(call, plan, elements, writes("out", out));
+    auto const clear = [&] {
+      out.indices = out.positions = {};
+      out.offset_count_ = 0;
+    };
+    auto const make_room = [&](StoreLocations<Space>& store, std::int64_t rows) {
+      reserve_rows(call, exec, out.tables_, rows, plan.n());
+      store.tables = out.tables_;
+    };
+    Kokkos::pair<std::int64_t, std::int64_t> const rows(
+        0, select_tuples(call, exec, plan, elements, filter, predicate_of(predicate), out.offsets_,
+                         StoreLocations<Space>{}, clear, make_room));
+    out.indices = Kokkos::subview(out.tables_.indices, rows, Kokkos::ALL);
+    out.positions = Kokkos::subview(out.tables_.positions, rows, Kokkos::ALL);
+    out.offset_count_ = plan.set.list_count + 1;
   }
 };
 
-/// Stores the tuples for which the predicate holds. It is asked more than once about a tuple.
+/// A predicate of the tuples, with or without `where` around it.
+template <class T, class Groups, class Elements>
+concept TupleChoice = TuplePredicate<detail::tuples::PredicateOf<T>, Groups, Elements>;
+
+/// Stores the tuples that pass the filter, and then the predicate. They are asked more than once about a tuple.
 template <ExecutionSpace Exec, FixedTuplesFor<Exec> AnyTuples, SlotElementsFor<Exec, AnyTuples> Elements,
-          TuplePredicate<AnyTuples, Elements> Predicate>
-Selection<typename Exec::memory_space> select(Exec const& exec, AnyTuples const& tuples, Elements const& elements,
-                                              Predicate const& predicate) {
-  Selection<typename Exec::memory_space> out;
-  detail::tuples::SelectionAccess::select("unfray::select", exec, out, tuples, elements, predicate);
+          TupleChoice<AnyTuples, Elements> Predicate = detail::tuples::Itself,
+          TupleFilter<AnyTuples, Elements> Filter = detail::tuples::Everywhere>
+auto select(Exec const& exec, AnyTuples const& tuples, Elements const& elements, Predicate const& predicate = {},
+            Filter const& filter = {}) {
+  Selection<typename Exec::memory_space, detail::tuples::fixed_n_of<AnyTuples>> out;
+  detail::tuples::SelectionAccess::select<Exec, typename Exec::memory_space>("unfray::select", exec, out, tuples,
+                                                                             elements, predicate, filter);
   return out;
 }
 
 /// The same into `out`, which keeps its buffers and allocates only to grow. If it cannot, it is left empty.
+template <ExecutionSpace Exec, int N, FixedTuplesFor<Exec> AnyTuples, SlotElementsFor<Exec, AnyTuples> Elements,
+          TupleChoice<AnyTuples, Elements> Predicate = detail::tuples::Itself,
+          TupleFilter<AnyTuples, Elements> Filter = detail::tuples::Everywhere>
+  requires(N == detail::tuples::run_time_n || N == detail::tuples::fixed_n_of<AnyTuples>)
+void select_into(Exec const& exec, Selection<typename Exec::memory_space, N>& out, AnyTuples const& tuples,
+                 Elements const& elements, Predicate const& predicate = {}, Filter const& filter = {}) {
+  detail::tuples::SelectionAccess::select<Exec, typename Exec::memory_space>("unfray::select_into", exec, out, tuples,
+                                                                             elements, predicate, filter);
+}
+
+/// The indices, or the positions, of the tuples that pass: one table of their Selection.
 template <ExecutionSpace Exec, FixedTuplesFor<Exec> AnyTuples, SlotElementsFor<Exec, AnyTuples> Elements,
           TuplePredicate<AnyTuples, Elements> Predicate>
-void select_into(Exec const& exec, Selection<typename Exec::memory_space>& out, AnyTuples const& tuples,
-                 Elements const& elements, Predicate const& predicate) {
-  detail::tuples::SelectionAccess::select("unfray::select_into", exec, out, tuples, elements, predicate);
+auto indices(Exec const& exec, AnyTuples const& tuples, Elements const& elements,
+             detail::tuples::Where<Predicate> const& filter) {
+  return unfray::select(exec, tuples, elements, filter).indices;
+}
+
+template <ExecutionSpace Exec, FixedTuplesFor<Exec> AnyTuples, SlotElementsFor<Exec, AnyTuples> Elements,
+          TuplePredicate<AnyTuples, Elements> Predicate>
+auto positions(Exec const& exec, AnyTuples const& tuples, Elements const& elements,
+               detail::tuples::Where<Predicate> const& filter) {
+  return unfray::select(exec, tuples, elements, filter).positions;
 }
 
 }  // namespace unfray

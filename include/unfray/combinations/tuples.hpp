@@ -107,7 +107,8 @@ inline Arity<run_time_n> checked_arity(char const* call, std::int64_t n) {
 
 }  // namespace detail::tuples
 
-/// A set of tuples that was planned on this type of execution space, or Lists that it can reach, as tuples of one.
+/// A set of tuples that was planned on this type of execution space, a Selection that knows its n, or Lists, as tuples
+/// of one.
 template <class T, class Exec>
 concept TuplesFor = detail::tuples::is_tuples_for<T, Exec>;
 

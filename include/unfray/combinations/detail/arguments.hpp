@@ -58,6 +58,16 @@ struct SlotTraits<PerSlot<Elements...>> {
 template <class Elements>
 using SlotsOf = typename SlotTraits<Elements>::type;
 
+/// Throws unless the elements of each of N slots have reach(slot) entries.
+template <int N, class Elements, class Reach>
+SlotsOf<Elements> checked_slots(std::string_view call, Elements const& elements, Reach const& reach) {
+  SlotsOf<Elements> slots = SlotTraits<Elements>::wrap(elements);
+  for_each_constant(Upto<N>{}, [&](auto slot) {
+    require_elements_reach(call, slots.template of<decltype(slot)::value>(), reach(decltype(slot)::value));
+  });
+  return slots;
+}
+
 /// The function of a call that names none.
 struct Itself {
   template <class Element>
@@ -75,10 +85,26 @@ struct Where : Itself {
 /// The filter that keeps every tuple.
 struct Everywhere {};
 
+template <class Predicate>
+Predicate const& predicate_of(Predicate const& predicate) {
+  return predicate;
+}
+
+template <class Predicate>
+Predicate const& predicate_of(Where<Predicate> const& filter) {
+  return filter.predicate;
+}
+
+template <class T>
+using PredicateOf = std::remove_cvref_t<decltype(predicate_of(std::declval<T const&>()))>;
+
+template <class T>
+concept IsWhere = !std::is_same_v<PredicateOf<T>, T>;
+
 /// The filter of a call, which is either of its last two arguments.
 template <class F, class Filter>
 auto const& filter_among([[maybe_unused]] F const& f, [[maybe_unused]] Filter const& filter) {
-  if constexpr (std::is_base_of_v<Itself, F> && !std::is_same_v<F, Itself>) {
+  if constexpr (IsWhere<F>) {
     static_assert(std::is_same_v<Filter, Everywhere>, "a call takes one where: join the predicates in it");
     return f;
   } else {
@@ -158,6 +184,20 @@ template <class F, class Block>
 UNFRAY_LANE_FUNCTION auto evaluate(F const& f, Block const& block, Lane lane) {
   return evaluate(f, block, lane, Upto<Block::n>{});
 }
+
+template <class F, class Block, int... Slot>
+constexpr bool takes_context_in(std::integer_sequence<int, Slot...> /*slots*/) {
+  return !std::is_invocable_v<
+      F const&, std::remove_cvref_t<decltype(std::declval<Block const&>().element(Constant<Slot>{}, 0))> const&...>;
+}
+
+/// Whether a function or a filter is given a Context for the tuples of such a block.
+template <class F, class Block>
+inline constexpr bool takes_context = takes_context_in<F, Block>(Upto<Block::n>{});
+template <class Predicate, class Block>
+inline constexpr bool takes_context<Where<Predicate>, Block> = takes_context<Predicate, Block>;
+template <class Block>
+inline constexpr bool takes_context<Everywhere, Block> = false;
 
 /// `name` is a View of the caller's that must have a row for each of `rows` things.
 inline void require_rows(std::string_view call, char const* name, std::size_t extent, std::int64_t rows) {

@@ -1,20 +1,34 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <unfray/combinations/detail/long_walk.hpp>
+#include <unfray/combinations/detail/passing_lanes.hpp>
+#include <unfray/combinations/detail/short_walk.hpp>
 
 // The consumers that treat each tuple on its own. Each is a function of a block.
 namespace unfray::detail::tuples {
 
-template <class F>
+template <class F, class Filter = Everywhere>
 struct CallEach {
+  template <class Tuning>
+  static constexpr int max_mean_length = Tuning::max_scalar_length;
   F f;
+  Filter filter = {};
+
+  KOKKOS_FUNCTION static void prefetch(auto& /*queue*/, Range /*tuples*/) {}
 
   // A plain loop, since the function is called for what it writes.
   template <class Block>
   UNFRAY_LANE_FUNCTION void operator()(Block const& block) const {
-    for (Lane lane = 0; lane < block.size(); ++lane) evaluate(f, block, lane);
+    auto const call = [&](Lane lane) { evaluate(f, block, lane); };
+    if constexpr (!std::is_same_v<Filter, Everywhere>) {
+      PassingLanes<Block::max_size>(filter.predicate, block).for_each(call);
+    } else {
+      for (Lane lane = 0; lane < block.size(); ++lane) call(lane);
+    }
   }
 };
 
@@ -32,21 +46,29 @@ UNFRAY_LANE_FUNCTION void cover_lanes(Lane count, Body const& body) {
 
 template <class F, class Out>
 struct StoreEach {
+  using Value = typename Out::value_type;
+  template <class Tuning>
+  static constexpr int max_mean_length = Tuning::max_scattered_length;
   F f;
   Out out;
 
+  KOKKOS_FUNCTION void prefetch(auto& queue, Range tuples) const { queue.add(out, tuples); }
+
   template <class Block>
   UNFRAY_LANE_FUNCTION void operator()(Block const& block) const {
-    cover_lanes<Block::max_size>(block.size(), [&](Lane lane) {
-      out(block.tuple(lane)) = static_cast<typename Out::value_type>(evaluate(f, block, lane));
-    });
+    auto const value_of = [&](Lane lane) { return static_cast<Value>(evaluate(f, block, lane)); };
+    if constexpr (Block::is_run) {
+      cover_lanes<Block::max_size>(block.size(), [&](Lane lane) { out(block.tuple(lane)) = value_of(lane); });
+    } else {
+      for_each_value<Block::max_size>(block.size(), value_of,
+                                      [&](Lane lane, Value const& value) { out(block.tuple(lane)) = value; });
+    }
   }
 };
 
 template <class AnyWalk, class Consumer>
 struct VisitTuples {
-  struct Scratch {
-    alignas(64) typename AnyWalk::Stage stage;
+  struct Scratch : WalkScratch<AnyWalk> {
     ListsWithTuples<AnyWalk::lists_per_chunk> picked;
   };
 
@@ -58,8 +80,15 @@ struct VisitTuples {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch, Tile const tile) const {
     if (tile.tuples.size() == 0) return;
-    LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(
-        tile.touched, tile.tuples, [&](auto const& window) { visit_window(*this, team, scratch, window); });
+    constexpr int max_mean_length = Consumer::template max_mean_length<typename AnyWalk::Tuning>;
+    for_each_chunk(walk, team, scratch, tile, max_mean_length, [&](auto const& chunk) {
+      consumer.prefetch(chunk.prefetches, walk.set.tuples_of(chunk.ordered));
+      chunk.for_each_batch([this](auto const& batch) { batch.template for_each_block<true>(batch.heads(), consumer); });
+      chunk.for_each_other([&](Range lists) {
+        LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(
+            lists, tile.tuples, [&](auto const& window) { visit_window(*this, team, scratch, window); });
+      });
+    });
   }
 
  private:
@@ -78,8 +107,8 @@ struct VisitTuples {
 template <class Exec, class AnyPlan, class Elements, class Consumer>
 void visit_tuples(std::string_view call, char const* label, Exec const& exec, AnyPlan const& plan,
                   Elements const& elements, Consumer const& consumer) {
-  using AnyWalk = WalkOf<AnyPlan, Elements, char>;
-  VisitTuples<AnyWalk, Consumer> const kernel{make_walk<char>(call, plan, elements), consumer};
+  using AnyWalk = WalkOf<AnyPlan, Elements, std::uint16_t>;
+  VisitTuples<AnyWalk, Consumer> const kernel{make_walk<std::uint16_t>(call, plan, elements), consumer};
   launch_tiles<typename AnyWalk::Tuning, AnyWalk::team_size>(label, exec, kernel.walk.tiling, kernel);
 }
 

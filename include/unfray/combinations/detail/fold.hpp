@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <type_traits>
-#include <unfray/combinations/detail/arguments.hpp>
+#include <unfray/combinations/detail/passing_lanes.hpp>
 
 // A reduction keeps a State for each "group" of tuples: those of a list, or under per_element those with one head.
 // Its Rule has the members of RuleDefaults, and these:
@@ -24,37 +24,6 @@ struct RuleDefaults {
 
   /// May add to a PrefetchQueue what finish will write for these groups.
   KOKKOS_FUNCTION static void prefetch_answers(auto& /*queue*/, Range /*groups*/) {}
-};
-
-/// Which lanes of a block pass a predicate, which runs as vector code.
-template <int MaxLanes>
-class PassingLanes {
- public:
-  template <class Predicate, class Block>
-  UNFRAY_LANE_FUNCTION PassingLanes(Predicate const& predicate, Block const& block) : size_(block.size()) {
-    for_each_lane<MaxLanes>(size_, [&](Lane lane) { passes_[lane] = evaluate(predicate, block, lane) ? 1 : 0; });
-  }
-
-  UNFRAY_LANE_FUNCTION bool operator[](Lane lane) const { return passes_[lane] != 0; }
-
-  UNFRAY_LANE_FUNCTION int count() const {
-    unsigned total = 0;
-    for_each_lane<MaxLanes>(size_, [&](Lane lane) { total += passes_[lane]; });
-    return static_cast<int>(total);
-  }
-
-  /// body(lane) for those that pass, in order, with no branch to mispredict for each lane.
-  template <class Body>
-  UNFRAY_LANE_FUNCTION void for_each(Body const& body) const {
-    static_assert(MaxLanes <= 64);
-    std::uint64_t bits = 0;
-    for_each_lane<MaxLanes>(size_, [&](Lane lane) { bits |= std::uint64_t{passes_[lane]} << lane; });
-    for (; bits != 0; bits &= bits - 1) body(Kokkos::Experimental::countr_zero_builtin(bits) % unsigned{MaxLanes});
-  }
-
- private:
-  int size_;
-  unsigned passes_[MaxLanes];
 };
 
 /// Takes blocks into states, by a Rule.
@@ -96,15 +65,11 @@ struct Fold {
   /// All the lanes' tuples go into one state, in order.
   template <class Block>
   UNFRAY_LANE_FUNCTION void absorb_in_order(Block const& block, State& state) const {
-    auto const absorb = [&](Lane lane) { rule.absorb(state, evaluate(f, block, lane), block.ticket(lane)); };
+    auto const absorb = [&](Lane lane, auto const& value) { rule.absorb(state, value, block.ticket(lane)); };
     if constexpr (has_filter) {
-      PassingLanes<Block::max_size> const passing(filter.predicate, block);
-      passing.for_each(absorb);
-    } else if constexpr (sizeof(decltype(evaluate(f, block, 0))) <= MaxValueBytes) {
-      auto const values = evaluate_all(block);
-      for (Lane lane = 0; lane < block.size(); ++lane) rule.absorb(state, values.get(lane), block.ticket(lane));
+      PassingLanes<Block::max_size>(filter.predicate, block).for_each_value(f, block, absorb);
     } else {
-      for_each_lane_in_turn(0, block.size(), absorb);
+      for_each_value<Block::max_size>(block.size(), [&](Lane lane) { return evaluate(f, block, lane); }, absorb);
     }
   }
 

@@ -48,14 +48,13 @@ struct JoinTiles {
   using State = typename Rule::State;
   using Scratch = RawArray<State, AnyWalk::team_size>;
 
-  TupleSet<typename AnyWalk::Pattern> set;
+  AnyWalk walk;
   Rule rule;
   SharedGroups<State> const* shared;
-  std::int64_t tile_count;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    Range const tiles = tile_range(team.tile(), AnyWalk::Tuning::joined_tiles_per_team, tile_count);
+    Range const tiles = tile_range(team.tile(), AnyWalk::Tuning::joined_tiles_per_team, walk.tiling.tiles());
     for (std::int64_t tile = tiles.first; tile < tiles.last; ++tile) {
       PartialAnswer<State> const& first = shared[tile].unfinished;
       if (first.group < 0) continue;
@@ -63,16 +62,16 @@ struct JoinTiles {
       State state = team.rank() == 0 ? first.state : rule.identity();
       for (std::int64_t part = later.first; part < later.last; ++part) rule.join(state, shared[part].continued.state);
       join_threads(team, rule, state, scratch.items);
-      auto const list = set.facts(first.list);
+      auto const list = walk.set.facts(first.list);
       if (team.rank() == 0)
-        rule.finish(first.group, state, Tickets<typename AnyWalk::Pattern>{list.starts, list.lengths});
+        rule.finish(first.group, state, walk.shown(Tickets<typename AnyWalk::Pattern>{list.starts, list.lengths}));
     }
   }
 
  private:
   KOKKOS_FUNCTION std::int64_t last_tile_with(std::int64_t group, std::int64_t tile) const {
     auto const goes_on = [&](std::int64_t step) {
-      return tile + step < tile_count && shared[tile + step].continued.group == group;
+      return tile + step < walk.tiling.tiles() && shared[tile + step].continued.group == group;
     };
     std::int64_t step = 1;
     for (; goes_on(step); step *= 2) tile += step;

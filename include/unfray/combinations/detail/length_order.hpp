@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <cstdint>
 #include <unfray/combinations/detail/in_order.hpp>
 #include <unfray/combinations/detail/walk.hpp>
@@ -12,46 +11,28 @@ namespace unfray::detail::tuples {
 
 /// Orders the lists of a chunk by falling key, with a counting sort, so that neighbours can share a loop nest.
 /// The digits of a short list's key are its lengths, source by source. A long list's key is greater than all of these,
-/// and that of a list with no tuples is 0.
+/// and that of a short one with no tuples is 0.
 template <class AnyWalk>
 class LengthOrder {
-  using Tuning = typename AnyWalk::Tuning;
   static constexpr int sources = AnyWalk::sources;
-  static constexpr int max_counters = Tuning::counter_bytes / sizeof(int);
-
-  KOKKOS_FUNCTION static constexpr int long_key_for(int base) {
-    int key = 1;
-    for (int source = 0; source < sources && key < max_counters; ++source) key *= base;
-    return key;
-  }
 
  public:
-  /// Enough threads must have room to stage a short list in each lane, and its indices must fit a ticket.
-  static constexpr int max_short_length = [] {
-    int const lists = std::min(AnyWalk::team_size, Tuning::least_busy_threads) * AnyWalk::lanes;
-    int length = std::min({Tuning::max_short_length, AnyWalk::capacity / lists - 1,
-                           1 << std::min(Tickets<typename AnyWalk::Pattern>::index_bits, 30)});
-    while (length > 0 && long_key_for(length + 1) + 2 > max_counters) --length;
-    return std::max(length, 0);
-  }();
-
   struct Scratch {
     /// One for each key, the greatest first, and their total.
-    int counters[long_key_for(max_short_length + 1) + 2];
+    int counters[AnyWalk::keys_for(AnyWalk::max_short_length + 1) + 2];
     /// Each list's key, and in the upper half its turn among the lists with that key.
     std::uint32_t keys[AnyWalk::lists_per_chunk];
     std::uint16_t entries[AnyWalk::lists_per_chunk];
   };
 
-  /// No list is longer than `longest`. It ends with a barrier.
+  /// It ends with a barrier.
   template <class Team>
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION LengthOrder(Team const& team, Scratch& scratch,
-                                                                              AnyWalk const& walk, Range lists,
-                                                                              std::int64_t longest)
+                                                                              AnyWalk const& walk, Range lists)
       : scratch_(scratch), first_list_(lists.first) {
-    int const base = static_cast<int>(Kokkos::min<std::int64_t>(longest, max_short_length)) + 1;
-    int const long_key = long_key_ = long_key_for(base);
-    auto const count = static_cast<int>(Kokkos::max<std::int64_t>(lists.size(), 0));
+    int const base = lists.size() > 0 ? walk.longest_short + 1 : 1;
+    int const long_key = long_key_ = AnyWalk::keys_for(base);
+    auto const count = static_cast<int>(lists.size());
     auto const set = walk.set;
     for (int first = team.rank(); first < count; first += team.size() * AnyWalk::lanes) {
       for_each_lane<AnyWalk::lanes>(step_size<AnyWalk::lanes>(count - first), [&](Lane lane) {
@@ -93,7 +74,7 @@ class LengthOrder {
   // Lengths are random, so there is no branch here.
   template <class Set>
   UNFRAY_LANE_FUNCTION static std::uint32_t key_of(Set const& set, std::int64_t list, int base, int long_key) {
-    static_assert(max_short_length <= UINT8_MAX);
+    static_assert(AnyWalk::max_short_length <= UINT8_MAX);
     std::uint64_t key = 0;
     // Each of these is negative if it holds.
     std::int64_t is_long = 0;
@@ -105,8 +86,7 @@ class LengthOrder {
       is_long |= base - 1 - length;
       is_idle |= length - set.pattern.least_length();
     }
-    key = is_long < 0 ? long_key : key;
-    return static_cast<std::uint32_t>(key & ~(is_idle >> 63));
+    return static_cast<std::uint32_t>(is_long < 0 ? long_key : key & ~(is_idle >> 63));
   }
 
   Scratch const& scratch_;

@@ -28,6 +28,7 @@ template <class AnyWalk, bool InVectors, class Held, class LastElement>
 struct AlongRun {
   using Pattern = typename AnyWalk::Pattern;
   static constexpr int n = AnyWalk::n;
+  static constexpr bool is_run = true;
   static constexpr bool in_vectors = InVectors;
   static constexpr int max_size = InVectors ? AnyWalk::lanes : 1;
 
@@ -70,6 +71,7 @@ struct AcrossHeads {
   static constexpr int n = AnyWalk::n;
   /// The least for which a loop over lanes becomes vector code.
   static constexpr int max_size = std::min(AnyWalk::lanes, 16);
+  static constexpr bool is_run = false;
   static constexpr int width = std::min(AnyWalk::lanes, AnyWalk::Tuning::head_lanes);
   using Heads = LaneArray<typename AnyWalk::Elements::template Element<0>, max_size>;
 
@@ -168,7 +170,7 @@ struct LongWalker {
         auto const last_element = read_along_run<InVectors>(window, list, tuple[last], size);
         using Block = AlongRun<AnyWalk, InVectors, decltype(held), decltype(last_element)>;
         Ticket const first = Ticket::of(are_packed ? Tickets<Pattern>::pack(tuple) : cursor.rank + done);
-        visit(Block{list, held, last_element, tuple, cursor.rank + done, first, lane_numbers, size});
+        visit(walk.shown(Block{list, held, last_element, tuple, cursor.rank + done, first, lane_numbers, size}));
         tuple[last] += max_size;
         keep_loop_scalar();
       } while ((done += max_size) < run_size);
@@ -183,8 +185,7 @@ struct LongWalker {
     auto const take = [&](ListFacts<Pattern> const& list, std::int64_t rank, std::int64_t most, bool is_spare) {
       int const count = step_size<Tuning::tuples_per_step>(most);
       cursor.move_to(rank);
-      visit_tuples(
-          window, list, cursor, count, [&](auto const& block) { visit(block, is_spare); }, [] { return false; });
+      visit_tuples(window, list, cursor, count, [&](auto const& block) { visit(block, is_spare); }, Never{});
       return count;
     };
     take_in_order(team, team.size(), walk.set, picked, window.lists, window.tuples, cursor, take);
@@ -253,7 +254,7 @@ struct LongWalker {
       window.is_staged = end > lists.first;
       window.lists.last = window.is_staged ? end : end + 1;
     }
-    window.tuples = overlap(tile_tuples, {set.origin(lists.first), set.origin(window.lists.last)});
+    window.tuples = overlap(tile_tuples, set.tuples_of(window.lists));
     if constexpr (AnyWalk::can_stage) {
       // Views are staged only for vector code, and only where that repays the copy.
       std::int64_t const room = room_before(window.lists.last);

@@ -47,11 +47,11 @@ struct Slots {
   KOKKOS_FUNCTION Index const& operator[](int slot) const { return items[slot]; }
 };
 
-template <class Index, int Size>
-KOKKOS_FUNCTION Slots<Index, Size> narrowed(Slots<std::int64_t, Size> const& wide) {
+template <class Index, class Other, int Size>
+KOKKOS_FUNCTION Slots<Index, Size> converted(Slots<Other, Size> const& slots) {
   Slots<Index, Size> result;
   UNFRAY_UNROLL_SLOTS
-  for (int slot = 0; slot < Size; ++slot) result[slot] = static_cast<Index>(wide[slot]);
+  for (int slot = 0; slot < Size; ++slot) result[slot] = static_cast<Index>(slots[slot]);
   return result;
 }
 

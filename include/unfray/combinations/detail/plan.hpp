@@ -131,6 +131,10 @@ struct Plan {
   std::shared_ptr<PlanMemory<Exec, Pattern::sources>> memory = {};
 
   std::int64_t size() const { return set.slice.size(); }
+  int n() const { return set.pattern.n; }
+  /// No index, or no position, is as great as this.
+  std::int64_t index_end() const { return totals.longest; }
+  std::int64_t position_end() const { return totals.reach(); }
 
   void for_each_view(auto const& visit) const {
     visit(memory->tuple_offsets);

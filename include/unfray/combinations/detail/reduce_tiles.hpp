@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <unfray/combinations/detail/fold.hpp>
@@ -19,21 +18,13 @@ struct ReduceTiles {
   using Tuning = typename AnyWalk::Tuning;
   using Pattern = typename AnyWalk::Pattern;
   using State = typename AnyFold::State;
-  using Order = LengthOrder<AnyWalk>;
-  /// The answers of heads are many, and the long walk writes them in order.
-  static constexpr bool has_short_lists = !ByHead && Order::max_short_length > 0;
 
-  struct Scratch {
-    alignas(64) typename AnyWalk::Stage stage;
+  struct Scratch : WalkScratch<AnyWalk> {
     RawArray<State, AnyWalk::lists_per_chunk> states;
-    typename Order::Scratch order;
   };
 
   AnyWalk walk;
   AnyFold fold;
-  std::int64_t longest;
-  /// What a chunk aims for.
-  std::int64_t lists_per_chunk;
   /// One for each tile, or null if no tiles share a list or no group has an answer.
   SharedGroups<State>* shared = nullptr;
 
@@ -44,62 +35,45 @@ struct ReduceTiles {
     if (shared != nullptr && team.rank() == 0) {
       shared[tile.number].continued.group = shared[tile.number].unfinished.group = -1;
     }
-    if constexpr (has_short_lists) {
-      reduce_by_length(team, scratch, tile);
-    } else {
-      reduce_in_order(team, scratch, tile, tile.touched, groups_of(tile));
-    }
+    Range const groups = groups_of(tile);
+    for_each_chunk(walk, team, scratch, tile, ByHead ? Tuning::max_scattered_heads : INT32_MAX, [&](auto const& chunk) {
+      fold.rule.prefetch_answers(chunk.prefetches, groups_of(chunk.ordered));
+      if constexpr (ByHead) {
+        reduce_short_heads(team, chunk);
+      } else {
+        reduce_short_lists(team, scratch, chunk);
+      }
+      chunk.for_each_other([&](Range lists) { reduce_in_order(team, scratch, tile, lists, groups); });
+    });
   }
 
  private:
-  /// The short walk takes the short lists that lie wholly in the tile, a chunk at a time. The long walk takes the rest.
-  template <class Team>
-  KOKKOS_FUNCTION void reduce_by_length(Team const& team, Scratch& scratch, Tile const& tile) const {
-    Range const whole{first_list_from(tile, tile.tuples.first), first_list_from(tile, tile.tuples.last + 1) - 1};
-    std::int64_t const chunks = Kokkos::max(
-        {tile.lists.size() / lists_per_chunk, (tile.lists.size() - 1) / AnyWalk::lists_per_chunk + 1, std::int64_t{1}});
-    for (std::int64_t chunk = 0; chunk < chunks; ++chunk) {
-      Range const part = tile_range(chunk, divide_up(tile.lists.size(), chunks), tile.lists.size());
-      Range const lists{tile.lists.first + part.first, tile.lists.first + part.last};
-      for (int entry = team.rank(); entry < lists.size(); entry += team.size()) {
-        new (&scratch.states[entry]) State(fold.rule.identity());
-      }
-      Order const order(team, scratch.order, walk, overlap(lists, whole), longest);
-      int const long_end = reduce_short_lists(team, scratch, lists, order);
-      // After the last chunk come the lists at either end of `whole`, which the tile or a slice may cut.
-      int const cut_lists = chunk + 1 < chunks ? 0 : whole.last >= whole.first ? 2 : 1;
-      for (int place = 0; place < long_end + cut_lists; ++place) {
-        std::int64_t const list = place < long_end    ? order.list(place)
-                                  : place == long_end ? whole.first - 1
-                                                      : whole.last;
-        if (list < tile.touched.first || list >= tile.touched.last) continue;
-        if (overlap(tile.tuples, walk.set.facts(list).tuples).size() <= 0) continue;
-        reduce_in_order(team, scratch, tile, {list, list + 1}, {list, list + 1});
-      }
-    }
+  static constexpr int lanes = AnyWalk::lanes;
+  using LaneStates = LaneArray<State, lanes>;
+
+  /// A state for each lane, of its tuples with these heads.
+  UNFRAY_LANE_FUNCTION void absorb_batch(BatchWalker<AnyWalk> const& batch, Range heads, LaneStates& states) const {
+    using Block = typename BatchWalker<AnyWalk>::Block;
+    for (Lane lane = 0; lane < lanes; ++lane) states.set(lane, fold.rule.identity());
+    batch
+        .template for_each_block<takes_context<decltype(fold.f), Block> || takes_context<decltype(fold.filter), Block>>(
+            heads, [&](Block const& block) { fold.absorb_by_lane(block, states); },
+            [&] { return !ByHead && fold.count_settled(states, batch.size()) == batch.size(); });
   }
 
-  /// The first list of a tile whose tuples start at `tuple` or later. It may be the next tile's first, or beyond that.
-  KOKKOS_FUNCTION std::int64_t first_list_from(Tile const& tile, std::int64_t tuple) const {
-    auto const origin = [&](std::int64_t list) { return walk.set.origin(list); };
-    if (origin(tile.lists.first) >= tuple) return tile.lists.first;
-    if (origin(tile.lists.last) < tuple) return tile.lists.last + 1;
-    return origin(tile.lists.last - 1) < tuple ? tile.lists.last : find_segment(origin, tile.lists, tuple - 1) + 1;
-  }
-
-  /// Writes an answer for each list, in order. For those that the long walk will take, it is the answer for no tuples.
+  /// Writes an answer for each ordered list, in turn. For those that the long walk will take, it is that of no tuples.
   template <class Team>
-  KOKKOS_FUNCTION int reduce_short_lists(Team const& team, Scratch& scratch, Range lists, Order const& order) const {
-    PrefetchQueue<Tuning::team_size> prefetches;
-    if (lists.size() > AnyWalk::lanes) {
-      fold.rule.prefetch_answers(prefetches, lists);
-      prefetch_elements(walk, lists, prefetches);
+  KOKKOS_FUNCTION void reduce_short_lists(Team const& team, Scratch& scratch, Chunk<AnyWalk, Team> const& chunk) const {
+    for (int entry = team.rank(); entry < chunk.ordered.size(); entry += team.size()) {
+      new (&scratch.states[entry]) State(fold.rule.identity());
     }
-    int const long_end =
-        ShortWalker<AnyWalk, AnyFold>{walk, fold, order, scratch.stage, scratch.states.items, lists.first, prefetches}
-            .walk_lists(team);
-    finish_lists(*this, team, scratch, lists);
-    return long_end;
+    chunk.for_each_batch([this, &scratch, first = chunk.ordered.first](auto const& batch) {
+      LaneStates states;
+      this->absorb_batch(batch, batch.heads(), states);
+      for (Lane lane = 0, size = batch.size(); lane < size; ++lane)
+        scratch.states[batch.list(lane) - first] = states.get(lane);
+    });
+    finish_lists(*this, team, scratch, chunk.ordered);
   }
 
   /// The promise of __restrict keeps the functor's members in registers across the stores.
@@ -108,7 +82,40 @@ struct ReduceTiles {
       ReduceTiles const& __restrict self, Team const& team, Scratch const& scratch, Range lists) {
     for (std::int64_t list = lists.first + team.rank(); list < lists.last; list += team.size()) {
       self.fold.rule.finish(list, scratch.states[list - lists.first],
-                            Tickets<Pattern>{self.walk.set.facts(list).starts});
+                            self.walk.shown(Tickets<Pattern>{self.walk.set.facts(list).starts}));
+    }
+  }
+
+  /// Heads are too many to keep their states, so their answers are written from the lanes.
+  template <class Team>
+  KOKKOS_FUNCTION void reduce_short_heads(Team const& team, Chunk<AnyWalk, Team> const& chunk) const {
+    chunk.for_each_batch([this](auto const& batch) {
+      std::int64_t first_groups[lanes];
+      for (Lane lane = 0, size = batch.size(); lane < size; ++lane)
+        first_groups[lane] = this->groups_before(batch.list(lane));
+      for (int head = 0; head < batch.heads().last; ++head) {
+        LaneStates states;
+        this->absorb_batch(batch, {head, head + 1}, states);
+        finish_heads(*this, batch.batch, first_groups, head, states, batch.lanes_with(0, head));
+      }
+    });
+    for (int place = chunk.order.short_end() + team.rank(); place < chunk.ordered.size(); place += team.size()) {
+      finish_empty(groups_of(Range{chunk.order.list(place), chunk.order.list(place) + 1}), 1);
+    }
+  }
+
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void finish_heads(
+      ReduceTiles const& __restrict self, Batch<AnyWalk> const& batch, std::int64_t const* first_groups, int head,
+      LaneStates const& states, int count) {
+    for (Lane lane = 0; lane < step_size<lanes>(count); ++lane) {
+      self.fold.rule.finish(first_groups[lane] + head, states.get(lane), Tickets<Pattern>{batch.starts_of(lane)});
+    }
+  }
+
+  /// Answers for every `step`th of some groups that have no tuples.
+  UNFRAY_LANE_FUNCTION void finish_empty(Range groups, int step) const {
+    for (std::int64_t group = groups.first; group < groups.last; group += step) {
+      fold.rule.finish(group, fold.rule.identity(), walk.shown(Tickets<Pattern>{}));
     }
   }
 
@@ -116,9 +123,13 @@ struct ReduceTiles {
     return ByHead ? walk.set.heads_before(list) : list;
   }
 
+  UNFRAY_LANE_FUNCTION Range groups_of(Range lists) const {
+    return {groups_before(lists.first), groups_before(lists.last)};
+  }
+
   /// The groups that start in a tile, and the one before if it has tuples here.
   KOKKOS_FUNCTION Range groups_of(Tile const& tile) const {
-    Range groups{groups_before(tile.touched.first), groups_before(tile.touched.last)};
+    Range groups = groups_of(tile.touched);
     if constexpr (ByHead) {
       auto const group_with = [&](std::int64_t list, std::int64_t tuple) {
         ListFacts<Pattern> const facts = walk.set.facts(list);
@@ -136,7 +147,8 @@ struct ReduceTiles {
   KOKKOS_FUNCTION void reduce_in_order(Team const& team, Scratch& scratch, Tile const& tile, Range lists,
                                        Range groups) const {
     LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(lists, tile.tuples, [&](auto const& window) {
-      Range const here = overlap(groups, {groups_before(window.lists.first), groups_before(window.lists.last)});
+      Range const here = overlap(groups, groups_of(window.lists));
+      if (window.tuples.size() <= 0) return finish_empty({here.first + team.rank(), here.last}, team.size());
       if (here.size() > 0) reduce_window(*this, team, scratch, tile, window, here);
     });
   }
@@ -230,7 +242,7 @@ struct ReduceTiles {
       part.list = list.number;
       new (&part.state) State(state);
     } else {
-      fold.rule.finish(group, state, Tickets<Pattern>{list.starts, list.lengths});
+      fold.rule.finish(group, state, walk.shown(Tickets<Pattern>{list.starts, list.lengths}));
     }
   }
 
@@ -241,7 +253,7 @@ struct ReduceTiles {
                                           std::int64_t count, State& state) const {
     if constexpr (AnyFold::commutes && AnyWalk::fits_lanes) {
       if (count > Tuning::max_tuples_in_one_state) {
-        LaneArray<State, lanes> states;
+        LaneStates states;
         for (Lane lane = 0; lane < lanes; ++lane) states.set(lane, state);
         walker.template visit_runs<true>(
             window, list, cursor, count, [&](auto const& block) { fold.absorb_by_lane(block, states); },
@@ -266,32 +278,15 @@ struct ReduceTiles {
     }
     return states.get(0);
   }
-
-  static constexpr int lanes = AnyWalk::lanes;
 };
 
 /// Checks the elements, and cuts the tiles.
 template <bool ByHead, class AnyPlan, class Elements, class AnyFold>
 auto make_reduce_tiles(std::string_view call, AnyPlan const& plan, Elements const& elements, AnyFold const& fold) {
   using State = typename AnyFold::State;
-  using AnyWalk = WalkOf<AnyPlan, Elements, State>;
-  using Tuning = typename AnyWalk::Tuning;
-  using Kernel = ReduceTiles<AnyWalk, AnyFold, ByHead>;
-  std::int64_t const lists = std::max<std::int64_t>(plan.set.list_count, 1);
-  std::int64_t const length = std::max<std::int64_t>(mean_length(plan), 1);
-
-  std::int64_t wanted_cost = 0;
-  if (Kernel::has_short_lists && length <= Kernel::Order::max_short_length) {
-    std::int64_t const list_tuples = std::min(plan.totals.tuples.value() / lists, Tuning::max_tile_cost);
-    wanted_cost = std::min(list_tuples * Tuning::wanted_short_lists, divide_up(plan.size(), Tuning::min_tiles));
-  }
-  std::int64_t const least_cost = plan.size() / (Tuning::max_tiles + lists / 32);
-  // Lists of several sources share a batch only if all but the last are equally long, so a chunk needs more of them.
-  int const least_lists = (AnyWalk::sources == 1 ? 4 : 16) * AnyWalk::team_size * AnyWalk::lanes;
-  std::int64_t const lists_per_chunk = std::clamp<std::int64_t>(
-      Tuning::elements_per_chunk / length, std::min(least_lists, AnyWalk::lists_per_chunk), AnyWalk::lists_per_chunk);
-  return Kernel{make_walk<State>(call, plan, elements, wanted_cost, least_cost), fold, plan.totals.longest,
-                lists_per_chunk};
+  std::int64_t const least_cost = plan.size() / (AnyPlan::Tuning::max_tiles + plan.set.list_count / 32);
+  return ReduceTiles<WalkOf<AnyPlan, Elements, State>, AnyFold, ByHead>{
+      make_walk<State>(call, plan, elements, least_cost), fold};
 }
 
 template <bool ByHead, class Exec, class AnyPlan, class Elements, class Rule, class F, class Filter>
@@ -312,7 +307,7 @@ void reduce_plan(std::string_view call, Exec const& exec, AnyPlan const& plan, E
   if (kernel.shared == nullptr) return;
   for_each_tile<AnyWalk::team_size>("unfray::combinations::join_tiles", exec,
                                     divide_up(tiles, Tuning::joined_tiles_per_team),
-                                    JoinTiles<AnyWalk, Rule>{plan.set, rule, kernel.shared, tiles});
+                                    JoinTiles<AnyWalk, Rule>{kernel.walk, rule, kernel.shared});
 }
 
 /// Runs a Rule over the values of `f`. All that can fail comes before the first answer is written.

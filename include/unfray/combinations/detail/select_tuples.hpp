@@ -4,133 +4,200 @@
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
-#include <unfray/combinations/detail/fold.hpp>
 #include <unfray/combinations/detail/long_walk.hpp>
+#include <unfray/combinations/detail/passing_lanes.hpp>
+#include <unfray/combinations/detail/short_walk.hpp>
+#include <unfray/combinations/per_element.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/team/append.hpp>
-#include <unfray/core/team/reduce.hpp>
 #include <unfray/core/team/scan.hpp>
 #include <unfray/core/transfer.hpp>
+#include <unfray/lists/detail/jagged_storage.hpp>
 
 namespace unfray::detail::tuples {
 
-/// The storage of a Selection, which may be larger than the result.
+/// Makes both tables hold `rows` rows. Growing drops both first, to keep the peak low.
+template <class Exec, class Space>
+void reserve_rows(std::string_view call, Exec const& exec, LocationTables<Space>& tables, std::int64_t rows, int n) {
+  using Table = decltype(tables.indices);
+  if (static_cast<std::int64_t>(tables.positions.extent(0)) >= rows && tables.positions.extent_int(1) == n) return;
+  tables = {};
+  auto const indices = allocate<Table>(call, "unfray::combinations::indices", exec, rows, n);
+  tables = {indices, allocate<Table>(call, "unfray::combinations::positions", exec, rows, n)};
+}
+
 template <class Space>
-struct SelectionBuffers {
-  Kokkos::View<std::int64_t*, Space> offsets;
-  Kokkos::View<std::int64_t**, Space> indices;
-  Kokkos::View<std::int64_t**, Space> positions;
+struct StoreLocations {
+  LocationTables<Space> tables;
+
+  /// The lanes that pass get their rows from next_row(lane), in order, and are stored if those lie before `end`.
+  template <class Block, class Passing, class NextRow>
+  UNFRAY_LANE_FUNCTION void store(Block const& block, Passing const& passing, std::int64_t end,
+                                  NextRow const& next_row) const {
+    passing.for_each([&](Lane lane) {
+      if (std::int64_t const row = next_row(lane); row < end) store_location(tables, row, block.location(lane));
+    });
+  }
+
+  template <class Block>
+  static constexpr bool needs_context = false;
 };
 
-/// A first launch counts the tuples that pass in each tile, and a second stores them. One kernel does both, since two
+/// The same for the values of a function.
+template <class F, class Values>
+struct StoreValues {
+  F f;
+  Values values = {};
+
+  template <class Block, class Passing, class NextRow>
+  UNFRAY_LANE_FUNCTION void store(Block const& block, Passing const& passing, std::int64_t end,
+                                  NextRow const& next_row) const {
+    passing.for_each_value(f, block, [&](Lane lane, auto const& value) {
+      if (std::int64_t const row = next_row(lane); row < end) values(row) = value;
+    });
+  }
+
+  template <class Block>
+  static constexpr bool needs_context = takes_context<F, Block>;
+};
+
+/// A first launch counts the tuples that pass in each list, and a second stores them. One kernel does both, since two
 /// copies of a predicate might round differently and so disagree.
-template <class AnyWalk, class Predicate, class Space>
+template <class AnyWalk, class Filter, class Predicate, class Store>
 struct SelectTuples {
-  struct Scratch {
-    alignas(64) typename AnyWalk::Stage stage;
+  struct Scratch : WalkScratch<AnyWalk> {
     ListsWithTuples<AnyWalk::lists_per_chunk> picked;
-    /// How many tuples pass in each list of a window.
+    /// For each list of a chunk: how many tuples pass, or in the second launch its first row, from the tile's first.
     int passed[AnyWalk::lists_per_chunk + 1];
   };
 
   AnyWalk walk;
+  Filter filter;
   Predicate predicate;
-  /// The first launch leaves each tile's count after its entry. The second finds there where its rows start.
+  Store out;
+  /// The first launch leaves each tile's count after its entry, and offsets that count from each tile's first row. The
+  /// second finds there where a tile's rows start.
   std::int64_t* tile_rows = nullptr;
+  std::int64_t* offsets = nullptr;
   bool is_storing = false;
-  SelectionBuffers<Space> out = {};
 
   KOKKOS_FUNCTION auto const& tuple_set() const { return walk.set; }
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch, Tile const tile) const {
     Range rows = is_storing ? Range{tile_rows[tile.number], tile_rows[tile.number + 1]} : Range{0, 0};
-    int own_count = 0;
-    // The second launch need not look at the tuples of a tile in which none passed.
-    Range const tuples = is_storing && rows.size() == 0 ? Range{0, 0} : tile.tuples;
-    LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(tile.touched, tuples, [&](auto const& window) {
-      auto const count = static_cast<int>(window.lists.size());
-      for (int entry = team.rank(); is_storing && entry < count; entry += team.size()) scratch.passed[entry] = 0;
-      own_count += select_window(*this, team, scratch, window, rows);
-      if (!is_storing) return;
-      scan_with_total(team, scratch.passed, count);
-      for (int entry = team.rank(); entry < count; entry += team.size()) {
-        std::int64_t const list = window.lists.first + entry;
-        if (list >= tile.lists.first) out.offsets(list) = Kokkos::min(rows.first + scratch.passed[entry], rows.last);
+    for_each_chunk(walk, team, scratch, tile, INT32_MAX, [&](auto const& chunk) {
+      Range const lists = chunk.lists;
+      for (std::int64_t list = lists.first + team.rank(); list < lists.last; list += team.size()) {
+        bool const has_offset = is_storing && list >= tile.lists.first;
+        scratch.passed[list - lists.first] = has_offset ? static_cast<int>(offsets[list]) : 0;
+        if (has_offset) offsets[list] += rows.first;
       }
-      rows.first += scratch.passed[count];
+      // The second launch need not look at the tuples of a tile in which none passed.
+      if (is_storing && rows.size() == 0) return;
+      chunk.for_each_batch([this, &scratch, lists, rows](auto const& batch) {
+        this->select_batch(batch, scratch.passed, lists.first, rows);
+      });
+      chunk.for_each_other([&](Range others) {
+        LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(
+            others, tile.tuples,
+            [&](auto const& window) { select_window(*this, team, scratch, window, lists.first, rows); });
+      });
+      if (is_storing) return;
+      scan_with_total(team, scratch.passed, static_cast<int>(lists.size()));
+      for (std::int64_t list = lists.first + team.rank(); list < lists.last; list += team.size()) {
+        if (list >= tile.lists.first) offsets[list] = rows.last + scratch.passed[list - lists.first];
+      }
+      rows.last += scratch.passed[lists.size()];
     });
-    if (is_storing) return;
-    int const count = across<Sum>(team, own_count);
-    if (team.rank() == 0) tile_rows[tile.number + 1] = count;
+    if (!is_storing && team.rank() == 0) tile_rows[tile.number + 1] = rows.last;
   }
 
  private:
-  /// Counts the tuples of this thread that pass, or stores them. `rows` bounds even a predicate that changes its mind.
+  // The tile's `rows` bound even a predicate that changes its mind.
+
+  UNFRAY_LANE_FUNCTION void select_batch(BatchWalker<AnyWalk> const& batch, int* passed, std::int64_t first_list,
+                                         Range rows) const {
+    using Block = typename BatchWalker<AnyWalk>::Block;
+    constexpr int lanes = AnyWalk::lanes;
+    int const size = batch.size();
+    int own[lanes];
+    for (Lane lane = 0; lane < size; ++lane) own[lane] = passed[batch.list(lane) - first_list];
+    constexpr bool counts_tuples =
+        takes_context<Filter, Block> || takes_context<Predicate, Block> || Store::template needs_context<Block>;
+    batch.template for_each_block<counts_tuples>(batch.heads(), [&](Block const& block) {
+      auto const passing = PassingLanes<lanes>::of(filter, predicate, block);
+      if (is_storing) return out.store(block, passing, rows.last, [&](Lane lane) { return rows.first + own[lane]++; });
+      for_each_lane<lanes>(block.size(), [&](Lane lane) { own[lane] += passing[lane] ? 1 : 0; });
+    });
+    for (Lane lane = 0; lane < size; ++lane) passed[batch.list(lane) - first_list] = own[lane];
+  }
+
   template <class Team>
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static int select_window(
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void select_window(
       SelectTuples const& __restrict self, Team const& team, Scratch& __restrict scratch,
-      Window<typename AnyWalk::Pattern> const& window, Range rows) {
-    int own_count = 0;
-    std::int64_t const first_list = window.lists.first;
+      Window<typename AnyWalk::Pattern> const& window, std::int64_t first_list, Range rows) {
+    if (self.is_storing) rows.first += scratch.passed[window.lists.first - first_list];
     LongWalker<AnyWalk, Team> const walker{self.walk, team, scratch.stage};
     walker.visit_in_order(window, scratch.picked, [&](auto const& block, bool is_spare) {
-      using Block = std::remove_cvref_t<decltype(block)>;
-      PassingLanes<Block::max_size> const passing(self.predicate, block);
-      auto const offer = [&](Lane lane, bool passes) {
-        count_one_if(team, passes, scratch.passed[block.list(lane) - first_list]);
-        append_if(team, passes, rows.first, [&](std::int64_t row) {
-          if (row < rows.last) store_location(self.out, row, block.location(lane));
-        });
-      };
-      if (!self.is_storing) {
-        own_count += is_spare ? 0 : passing.count();
-      } else if constexpr (!Block::in_vectors) {
-        offer(0, passing[0] && !is_spare);
-      } else {
-        passing.for_each([&](Lane lane) { offer(lane, true); });
-      }
+      auto const passing =
+          PassingLanes<std::remove_cvref_t<decltype(block)>::max_size>::of(self.filter, self.predicate, block);
+      int const count = is_spare ? 0 : passing.count();
+      if (!self.is_storing) return count_some(team, count, scratch.passed[block.list(0) - first_list]);
+      auto const kept = team.scan(count);
+      std::int64_t row = rows.first + kept.before;
+      if (count > 0) self.out.store(block, passing, rows.last, [&](Lane /*lane*/) { return row++; });
+      rows.first += kept.total;
     });
-    return own_count;
   }
 };
 
-/// Makes both tables hold `rows` rows. Growing drops both first, to keep the peak low.
-template <class Exec, class Space>
-void reserve_rows(std::string_view call, Exec const& exec, SelectionBuffers<Space>& buffers, std::int64_t rows, int n) {
-  using Table = decltype(buffers.indices);
-  if (static_cast<std::int64_t>(buffers.positions.extent(0)) >= rows && buffers.positions.extent_int(1) == n) return;
-  buffers.indices = buffers.positions = Table();
-  auto const indices = allocate<Table>(call, "unfray::combinations::indices", exec, rows, n);
-  buffers.positions = allocate<Table>(call, "unfray::combinations::positions", exec, rows, n);
-  buffers.indices = indices;
-}
-
-/// Gives the number of tuples that passed. clear() is called once the arguments have passed their checks.
-template <class Exec, class Space, class AnyPlan, class Elements, class Predicate, class Clear>
-std::int64_t select_tuples(std::string_view call, Exec const& exec, SelectionBuffers<Space>& out, AnyPlan const& plan,
-                           Elements const& elements, Predicate const& predicate, Clear const& clear) {
-  using AnyWalk = WalkOf<AnyPlan, Elements, int>;
+/// Writes `offsets`, which it makes long enough, and gives the number of tuples that passed. clear() is called once the
+/// elements have passed their checks, and make_room(out, rows) before any row is stored.
+template <class Exec, class AnyPlan, class Elements, class Filter, class Predicate, class Store, class Clear,
+          class MakeRoom>
+std::int64_t select_tuples(std::string_view call, Exec const& exec, AnyPlan const& plan, Elements const& elements,
+                           Filter const& filter, Predicate const& predicate, Array<std::int64_t, Exec>& offsets,
+                           Store const& out, Clear const& clear, MakeRoom const& make_room) {
+  // A count, and a place among the lists with tuples.
+  using State = Slots<std::uint16_t, 3>;
+  using AnyWalk = WalkOf<AnyPlan, Elements, State>;
   using Counts = Array<std::int64_t, Exec>;
-  SelectTuples<AnyWalk, Predicate, Space> kernel{make_walk<int>(call, plan, elements), predicate};
-  require_apart_from_inputs(call, plan, elements, writes("out", out.offsets, out.indices, out.positions));
+  SelectTuples<AnyWalk, Filter, Predicate, Store> kernel{make_walk<State>(call, plan, elements), filter, predicate,
+                                                         out};
   clear();
 
   std::int64_t const tiles = kernel.walk.tiling.tiles();
   auto const loan = plan.memory->workspace.lend(exec);
   kernel.tile_rows = loan.buffer->template get<std::int64_t>(call, exec, tiles + 1);
-  reserve(call, "unfray::combinations::selected_offsets", exec, out.offsets, plan.set.list_count + 1);
+  reserve(call, "unfray::combinations::selected_offsets", exec, offsets, plan.set.list_count + 1);
+  kernel.offsets = offsets.data();
   launch_tiles<typename AnyWalk::Tuning, AnyWalk::team_size>("unfray::combinations::count_selected", exec,
                                                              kernel.walk.tiling, kernel);
   auto const total = scan_indices<std::int64_t>("unfray::combinations::selected_offsets", exec, tiles + 1,
                                                 ScanTileCounts<Counts>{Counts(kernel.tile_rows, tiles + 1)});
-  reserve_rows(call, exec, out, total, AnyWalk::n);
-  copy_from_host<Space>(exec, out.offsets.data() + plan.set.list_count, &total, 1);
+  make_room(kernel.out, total);
+  copy_from_host<typename Exec::memory_space>(exec, kernel.offsets + plan.set.list_count, &total, 1);
   kernel.is_storing = true;
-  kernel.out = out;
   launch_tiles<typename AnyWalk::Tuning, AnyWalk::team_size>("unfray::combinations::store_selected", exec,
                                                              kernel.walk.tiling, kernel);
   return total;
+}
+
+/// The values of `f` for the tuples that pass, as a Jagged.
+template <class Exec, class T, class Space, class AnyTuples, class Elements, class F, class Predicate>
+void transform_passing(char const* call, Exec const& exec, JaggedStorage<T, Space>& out, AnyTuples const& tuples,
+                       Elements const& elements, F const& f, Predicate const& predicate) {
+  Region const region(call);
+  auto const& plan = plan_of(call, exec, tuples);
+  require_apart_from_inputs(call, plan, elements, writes("out", out));
+  auto const make_room = [&](auto& store, std::int64_t rows) {
+    out.resize(call, exec, plan.set.list_count, rows);
+    store.values = out.elements;
+  };
+  select_tuples(
+      call, exec, plan, elements, Everywhere{}, predicate, out.offsets, StoreValues<F, Array<T, Exec>>{f},
+      [&] { out.offset_count = out.element_count = 0; }, make_room);
 }
 
 }  // namespace unfray::detail::tuples

@@ -7,7 +7,7 @@
 #include <unfray/combinations/detail/length_order.hpp>
 #include <unfray/core/team/prefetch_queue.hpp>
 
-// The walk across lists, for reductions of short ones. A thread's lanes hold a "batch" of lists of falling length, and
+// The walk across lists, for short ones. A thread's lanes hold a "batch" of lists of falling length, and
 // run the loop nest of the longest: the tuples of a shorter list are among its tuples, in the same order, and the lanes
 // that have a given tuple come first. On trijets of about 7 jets that is three times as fast as the long walk.
 namespace unfray::detail::tuples {
@@ -24,6 +24,13 @@ struct Batch {
   int first_row;
 
   UNFRAY_LANE_FUNCTION int stage_place(int index) const { return (first_row + index) * AnyWalk::lanes; }
+
+  UNFRAY_LANE_FUNCTION Lengths<Pattern> starts_of(Lane lane) const {
+    Lengths<Pattern> own{};
+    for_each_constant(Upto<AnyWalk::sources>{},
+                      [&](auto source) { own[decltype(source)::value] = starts[decltype(source)::value][lane]; });
+    return own;
+  }
 };
 
 /// A block that holds one tuple, in each list of a batch that has it.
@@ -32,6 +39,7 @@ struct AcrossLists {
   using Pattern = typename AnyWalk::Pattern;
   static constexpr int n = AnyWalk::n;
   static constexpr int max_size = AnyWalk::lanes;
+  static constexpr bool is_run = false;
 
   typename AnyWalk::Stage const& stage;
   Batch<AnyWalk> const& batch;
@@ -44,11 +52,7 @@ struct AcrossLists {
   UNFRAY_LANE_FUNCTION Ticket ticket(Lane /*lane*/) const { return Ticket::of(Tickets<Pattern>::pack(indices)); }
 
   UNFRAY_LANE_FUNCTION TupleLocation<n> location(Lane lane) const {
-    Lengths<Pattern> starts{};
-    for_each_constant(Upto<AnyWalk::sources>{}, [&](auto source) {
-      starts[decltype(source)::value] = batch.starts[decltype(source)::value][lane];
-    });
-    return locate<Pattern>(indices, starts);
+    return locate<Pattern>(indices, batch.starts_of(lane));
   }
 
   template <int Slot>
@@ -57,120 +61,71 @@ struct AcrossLists {
   }
 };
 
-/// Takes the tuples of a chunk's short lists into their states.
-template <class AnyWalk, class AnyFold>
-struct ShortWalker {
+/// One thread's walk through a batch, whose first list has `lengths`.
+template <class AnyWalk>
+struct BatchWalker {
   using Tuning = typename AnyWalk::Tuning;
   using Pattern = typename AnyWalk::Pattern;
-  using State = typename AnyFold::State;
+  using Block = std::remove_cvref_t<decltype(std::declval<AnyWalk>().shown(std::declval<AcrossLists<AnyWalk>>()))>;
 
   AnyWalk const& walk;
-  AnyFold const& fold;
-  LengthOrder<AnyWalk> const& order;
   typename AnyWalk::Stage& stage;
-  /// One for each list of the chunk, from `first_list` on.
-  State* states;
-  std::int64_t first_list;
   PrefetchQueue<Tuning::team_size>& prefetches;
+  Batch<AnyWalk>& batch;
+  LengthOrder<AnyWalk> order;
+  int place;
+  Lengths<Pattern, int> lengths;
+  int key_of_index_0 = order.key(place) - lengths[AnyWalk::sources - 1] + 1;
 
-  /// Gives the place in the order before which lists are left to the long walk. A scan follows each batch.
-  template <class Team>
-  KOKKOS_FUNCTION int walk_lists(Team const& team) const {
-    int const long_end = skip_lonely_lists(order.long_end());
-    for (int first = long_end, end = order.short_end(); first < end;) {
-      int const place = Kokkos::min(first + team.rank(), end - 1);
-      Lengths<Pattern, int> const lengths = lengths_at(place);
-      int const size = step_size<lanes>(end_of_longer(place, lengths, 0) - place);
-      // An odd number of rows spreads the threads over the banks of scratch.
-      int rows = 1;
-      for (int source = 0; source < AnyWalk::sources; ++source) rows = Kokkos::max(rows, lengths[source] | 1);
-      int const first_row = team.scan(rows).before;
-      bool const has_room = first + team.rank() < end && (first_row + rows) * lanes <= AnyWalk::capacity;
-      if (has_room) walk_batch(place, size, lengths, first_row);
-      first += team.scan(has_room ? size : 0).total;
-    }
-    return long_end;
+  /// The lanes whose list has this index in this source.
+  UNFRAY_LANE_FUNCTION int lanes_with(int source, int index) const {
+    return step_size<AnyWalk::lanes>(order.end_of(key_of_index_0 + (source == AnyWalk::sources - 1 ? index : 0)) -
+                                     place);
   }
 
- private:
-  static constexpr int lanes = AnyWalk::lanes;
-  static constexpr int last = AnyWalk::n - 1;
-  static constexpr int last_source = AnyWalk::sources - 1;
+  UNFRAY_LANE_FUNCTION int size() const { return lanes_with(0, 0); }
+  UNFRAY_LANE_FUNCTION std::int64_t list(Lane lane) const { return batch.lists[lane]; }
+  UNFRAY_LANE_FUNCTION Range heads() const { return {0, lengths[0]}; }
 
-  UNFRAY_LANE_FUNCTION Lengths<Pattern, int> lengths_at(int place) const {
-    return narrowed<int>(walk.set.facts(order.list(place)).lengths);
-  }
-
-  /// The end of the lists that could share a batch with the one at `place`, and have `index` in their last source.
-  UNFRAY_LANE_FUNCTION int end_of_longer(int place, Lengths<Pattern, int> const& lengths, int index) const {
-    return order.end_of(order.key(place) - lengths[last_source] + index + 1);
-  }
-
-  UNFRAY_LANE_FUNCTION std::int64_t tuples_at(int place) const {
-    return Pattern{}.count(walk.set.facts(order.list(place)).lengths).value();
-  }
-
-  /// Passes over the longest of the short lists while the lanes beside them would mostly be idle.
-  KOKKOS_FUNCTION int skip_lonely_lists(int place) const {
-    for (; place < order.short_end(); ++place) {
-      int const other = place + Tuning::wanted_company;
-      std::int64_t const company = other < end_of_longer(place, lengths_at(place), 0) ? tuples_at(other) : 0;
-      if (tuples_at(place) / 2 - company <= Tuning::lonely_tuples / 2) break;
-    }
-    return place;
-  }
-
-  /// Walks `count` lists from this place in the order, of which the first has these lengths.
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void walk_batch(int place, int count,
-                                                                                  Lengths<Pattern, int> const lengths,
-                                                                                  int first_row) const {
-    int const size = step_size<lanes>(count);
-    LengthOrder<AnyWalk> const own_order = order;
-    int const key_of_index_0 = order.key(place) - lengths[last_source] + 1;
-    auto const lanes_with = [&](int index) {
-      return step_size<lanes>(own_order.end_of(key_of_index_0 + index) - place);
-    };
-    Batch<AnyWalk> batch;
-    batch.first_row = first_row;
-    for (Lane lane = 0; lane < size; ++lane) {
-      ListFacts<Pattern> const list = walk.set.facts(order.list(place + lane));
-      batch.lists[lane] = list.number;
-      batch.next_tuples[lane] = list.tuples.first;
+  UNFRAY_LANE_FUNCTION void load() const {
+    for (Lane lane = 0, count = size(); lane < count; ++lane) {
+      ListFacts<Pattern> const facts = walk.set.facts(order.list(place + lane));
+      batch.lists[lane] = facts.number;
+      batch.next_tuples[lane] = facts.tuples.first;
       UNFRAY_UNROLL_SLOTS
-      for (int source = 0; source < AnyWalk::sources; ++source) batch.starts[source][lane] = list.starts[source];
+      for (int source = 0; source < AnyWalk::sources; ++source) batch.starts[source][lane] = facts.starts[source];
     }
-    stage_batch(batch, lengths, lanes_with);
-
-    LaneArray<State, lanes> lane_states;
-    for (Lane lane = 0; lane < lanes; ++lane) lane_states.set(lane, fold.rule.identity());
-    TupleCursor<Pattern, int> cursor{};
-    cursor.start(lengths);
-    cursor.for_each_run(tuples_at(place), [&](int run_size) {
-      auto indices = cursor.tuple;
-      for (int step = 0; step < run_size; ++step, ++indices[last]) {
-        int const busy = lanes_with(cursor.pattern.furthest(indices));
-        prefetches.fetch(Tuning::lines_per_tuple);
-        fold.absorb_by_lane(AcrossLists<AnyWalk>{stage, batch, indices, busy}, lane_states);
-        for (Lane lane = 0; lane < busy; ++lane) ++batch.next_tuples[lane];
-      }
-      return fold.count_settled(lane_states, size) < size;
-    });
-    for (Lane lane = 0; lane < size; ++lane) states[batch.lists[lane] - first_list] = lane_states.get(lane);
-  }
-
-  template <class LanesWith>
-  UNFRAY_LANE_FUNCTION void stage_batch(Batch<AnyWalk> const& batch, Lengths<Pattern, int> const& lengths,
-                                        LanesWith const& lanes_with) const {
     for_each_constant(Upto<AnyWalk::staged_slots>{}, [&](auto slot) {
       constexpr int number = decltype(slot)::value;
       constexpr int source = source_of<Pattern>(number);
       for (int index = 0; index < lengths[source]; ++index) {
         prefetches.fetch(Tuning::lines_per_index);
-        AnyWalk::template staged<number>(stage).template fill<lanes>(
-            batch.stage_place(index), lanes_with(source == last_source ? index : 0), [&](Lane lane) {
+        AnyWalk::template staged<number>(stage).template fill<AnyWalk::lanes>(
+            batch.stage_place(index), lanes_with(source, index), [&](Lane lane) {
               return walk.elements.template fetch<number>(batch.lists[lane], batch.starts[source][lane] + index);
             });
       }
+    });
+  }
+
+  /// visit(block) for the tuples with these heads, which follow those of the last call. It stops early if is_done() at
+  /// the end of a run. A block's tuple(lane) is right only if CountsTuples, and if no walk stopped early.
+  template <bool CountsTuples, class Visit, class IsDone = Never>
+  UNFRAY_LANE_FUNCTION void for_each_block(Range own_heads, Visit const& visit, IsDone const& is_done = {}) const {
+    Lengths<Pattern> const wide = converted<std::int64_t>(lengths);
+    Range const ranks{Pattern{}.count_before(wide, own_heads.first), Pattern{}.count_before(wide, own_heads.last)};
+    if (ranks.size() == 0) return;
+    TupleCursor<Pattern, int> cursor{};
+    cursor.start(lengths, static_cast<int>(own_heads.first), ranks.first);
+    cursor.for_each_run(ranks.last, [&](int run_size) {
+      auto indices = cursor.tuple;
+      for (int step = 0; step < run_size; ++step, ++indices[AnyWalk::n - 1]) {
+        int const busy = lanes_with(AnyWalk::sources - 1, cursor.pattern.furthest(indices));
+        prefetches.fetch(Tuning::lines_per_tuple);
+        visit(walk.shown(AcrossLists<AnyWalk>{stage, batch, indices, busy}));
+        if constexpr (CountsTuples) for_each_lane<AnyWalk::lanes>(busy, [&](Lane lane) { ++batch.next_tuples[lane]; });
+      }
+      return !is_done();
     });
   }
 };
@@ -205,6 +160,120 @@ UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void prefetch_elements(AnyWalk const& walk
     }
   });
   for (auto const* offsets : walk.set.element_offsets.items) queue.add(offsets, sizeof(*offsets), next);
+}
+
+/// Shares a chunk's lists between the two walks. The whole team calls for_each_batch, and then for_each_other.
+template <class AnyWalk, class Team>
+struct Chunk {
+  using Tuning = typename AnyWalk::Tuning;
+  using Pattern = typename AnyWalk::Pattern;
+
+  AnyWalk const& walk;
+  Team const& team;
+  typename AnyWalk::Stage& stage;
+  PrefetchQueue<Tuning::team_size>& prefetches;
+  Range lists;
+  /// Those that are in `order`. All their tuples lie in the tile.
+  Range ordered;
+  LengthOrder<AnyWalk> order;
+  /// The lists before this place in the order are left to the long walk.
+  int long_end = skip_lonely_lists(order.long_end());
+
+  /// A thread calls take(batch_walker) for each of its batches. A scan comes before and after each.
+  template <class Take>
+  KOKKOS_FUNCTION void for_each_batch([[maybe_unused]] Take const& take) const {
+    if constexpr (AnyWalk::can_stage) {
+      if (order.short_end() - long_end > lanes) prefetch_elements(walk, ordered, prefetches);
+      for (int first = long_end, end = order.short_end(); first < end;) {
+        int const place = Kokkos::min(first + team.rank(), end - 1);
+        Lengths<Pattern, int> const lengths = lengths_at(place);
+        // An odd number of rows spreads the threads over the banks of scratch.
+        int rows = 1;
+        for (int source = 0; source < AnyWalk::sources; ++source) rows = Kokkos::max(rows, lengths[source] | 1);
+        int const first_row = team.scan(rows).before;
+        bool const has_room = first + team.rank() < end && (first_row + rows) * lanes <= AnyWalk::capacity;
+        if (has_room) walk_batch(place, lengths, first_row, take);
+        first += team.scan(has_room ? step_size<lanes>(end_of_batch(place) - place) : 0).total;
+      }
+    }
+  }
+
+  /// take(lists) for the neighbouring lists that no batch had, but for ordered ones with no tuples.
+  template <class Take>
+  UNFRAY_LANE_FUNCTION void for_each_other(Take const& take) const {
+    for (int place = -1; place <= long_end; ++place) {
+      Range const others = place < 0           ? Range{lists.first, ordered.first}
+                           : place == long_end ? Range{ordered.last, lists.last}
+                                               : Range{order.list(place), order.list(place) + 1};
+      if (others.size() > 0) take(others);
+    }
+  }
+
+ private:
+  static constexpr int lanes = AnyWalk::lanes;
+
+  UNFRAY_LANE_FUNCTION Lengths<Pattern, int> lengths_at(int place) const {
+    return converted<int>(walk.set.facts(order.list(place)).lengths);
+  }
+
+  /// The end of the lists that could share a batch with the one at `place`.
+  UNFRAY_LANE_FUNCTION int end_of_batch(int place) const {
+    return order.end_of(order.key(place) - lengths_at(place)[AnyWalk::sources - 1] + 1);
+  }
+
+  UNFRAY_LANE_FUNCTION std::int64_t tuples_at(int place) const {
+    return walk.set.facts(order.list(place)).tuples.size();
+  }
+
+  /// Passes over the longest of the short lists while the lanes beside them would mostly be idle.
+  KOKKOS_FUNCTION int skip_lonely_lists(int place) const {
+    for (; place < order.short_end(); ++place) {
+      int const other = place + Tuning::wanted_company;
+      std::int64_t const company = other < end_of_batch(place) ? tuples_at(other) : 0;
+      if (tuples_at(place) / 2 - company <= Tuning::lonely_tuples / 2) break;
+    }
+    return place;
+  }
+
+  template <class Take>
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void walk_batch(int place,
+                                                                                  Lengths<Pattern, int> const lengths,
+                                                                                  int first_row,
+                                                                                  Take const take) const {
+    Batch<AnyWalk> batch;
+    batch.first_row = first_row;
+    BatchWalker<AnyWalk> const walker{walk, stage, prefetches, batch, order, place, lengths};
+    walker.load();
+    take(walker);
+  }
+};
+
+/// What a kernel that walks chunks has in scratch.
+template <class AnyWalk>
+struct WalkScratch {
+  alignas(64) typename AnyWalk::Stage stage;
+  typename LengthOrder<AnyWalk>::Scratch order;
+};
+
+/// The whole team calls take(chunk) for chunks that hold each list that the tile touches. A chunk of lists that are on
+/// average longer than `max_mean_length` orders none, and so is all left to the long walk.
+template <class AnyWalk, class Team, class Take>
+UNFRAY_LANE_FUNCTION void for_each_chunk(AnyWalk const& walk, Team const& team, WalkScratch<AnyWalk>& scratch,
+                                         Tile const& tile, int max_mean_length, Take const& take) {
+  Range const whole = tile.whole_lists(walk.set);
+  std::int64_t const count = tile.touched.size();
+  std::int64_t const chunks =
+      Kokkos::max(count / walk.wanted_lists_per_chunk, divide_up(count, AnyWalk::lists_per_chunk));
+  for (std::int64_t first = tile.touched.first; first < tile.touched.last; first += divide_up(count, chunks)) {
+    Range const lists{first, Kokkos::min(first + divide_up(count, chunks), tile.touched.last)};
+    Range ordered = overlap(lists, whole);
+    auto const* const offsets = walk.set.element_offsets[AnyWalk::sources - 1];
+    std::int64_t const most = ordered.size() * Kokkos::min(max_mean_length, int{AnyWalk::max_mean_length});
+    if (most <= 0 || offsets[ordered.last] - offsets[ordered.first] > most) ordered = {lists.last, lists.last};
+    PrefetchQueue<AnyWalk::Tuning::team_size> prefetches;
+    take(Chunk<AnyWalk, Team>{
+        walk, team, scratch.stage, prefetches, lists, ordered, {team, scratch.order, walk, ordered}});
+  }
 }
 
 }  // namespace unfray::detail::tuples

@@ -19,6 +19,18 @@ struct Tile {
   Range tuples;
   /// Its lists, and the one before if that has tuples here.
   Range touched;
+
+  /// Its lists that neither it nor a slice cuts. The size is negative if one list has all its tuples and more.
+  template <class Set>
+  KOKKOS_FUNCTION Range whole_lists(Set const& set) const {
+    auto const origin = [&](std::int64_t list) { return set.origin(list); };
+    auto const first_list_from = [&](std::int64_t tuple) {
+      if (origin(lists.first) >= tuple) return lists.first;
+      if (origin(lists.last) < tuple) return lists.last + 1;
+      return origin(lists.last - 1) < tuple ? lists.last : find_segment(origin, lists, tuple - 1) + 1;
+    };
+    return {first_list_from(tuples.first), first_list_from(tuples.last + 1) - 1};
+  }
 };
 
 /// Cuts a set into tiles of equal cost. A tuple costs 1.

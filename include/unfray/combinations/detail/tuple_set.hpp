@@ -55,6 +55,8 @@ struct TupleSet {
     return tuple < 0 ? 0 : tuple < slice.size() ? tuple : slice.size();
   }
 
+  UNFRAY_LANE_FUNCTION Range tuples_of(Range lists) const { return {origin(lists.first), origin(lists.last)}; }
+
   /// How many tuples of the slice belong to earlier lists, and how many elements of the first source.
   UNFRAY_LANE_FUNCTION std::int64_t tuples_before(std::int64_t list) const { return clip(origin(list)); }
   UNFRAY_LANE_FUNCTION std::int64_t heads_before(std::int64_t list) const {

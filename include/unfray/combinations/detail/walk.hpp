@@ -15,6 +15,7 @@
 // long_walk.hpp. Both kinds have these members, and evaluate(f, block, lane) calls the user's function:
 //
 //   size(), max_size             the number of lanes, and a compile-time bound on it
+//   is_run                       whether the lanes' tuples are neighbours in the set
 //   list(lane), tuple(lane)      the numbers of the list, and of the tuple in the set
 //   location(lane)               the tuple's indices and positions
 //   element(slot, lane)          one of its elements
@@ -76,6 +77,11 @@ struct Tickets {
   }
 };
 
+/// The is_done of a walk that goes on to the end.
+struct Never {
+  UNFRAY_LANE_FUNCTION bool operator()() const { return false; }
+};
+
 template <class AllElements, class Numbers>
 struct StagedTypes;
 
@@ -121,9 +127,41 @@ struct Walk {
                                      Staged::bytes <= Tuning::max_lane_element_bytes;
   static constexpr int lanes = fits_lanes ? Tuning::lanes : 1;
 
+  /// How many keys a LengthOrder has for lengths below `base`, or any number that is too many for its counters.
+  static constexpr int max_counters = Tuning::counter_bytes / sizeof(int);
+  KOKKOS_FUNCTION static constexpr int keys_for(int base) {
+    int keys = 1;
+    for (int source = 0; source < sources && keys < max_counters; ++source) keys *= base;
+    return keys;
+  }
+
+  /// Enough threads must have room to stage a short list in each lane, and its indices must fit a ticket.
+  static constexpr int max_short_length = [] {
+    int const lists = std::min(team_size, Tuning::least_busy_threads) * lanes;
+    int length =
+        std::min({Tuning::max_short_length, capacity / lists - 1, 1 << std::min(Tickets<Pattern>::index_bits, 30)});
+    while (length > 0 && keys_for(length + 1) + 2 > max_counters) --length;
+    return std::max(length, 0);
+  }();
+  static constexpr int max_mean_length =
+      std::min(max_short_length, n < 2 ? Tuning::max_mean_length_of_singles : INT32_MAX);
+
   TupleSet<Pattern> set;
   Elements elements;
   Tiling tiling;
+  /// No list is longer than this and short.
+  int longest_short;
+  int wanted_lists_per_chunk;
+
+  /// A block or some Tickets as consumers see them, which is as they are, but for the rows of a Selection.
+  template <class Thing>
+  UNFRAY_LANE_FUNCTION decltype(auto) shown(Thing const& thing) const {
+    if constexpr (requires { elements.show(thing); }) {
+      return elements.show(thing);
+    } else {
+      return thing;
+    }
+  }
 
   template <int Slot, class AnyStage>
   UNFRAY_LANE_FUNCTION static auto& staged(AnyStage& stage) {
@@ -131,29 +169,40 @@ struct Walk {
   }
 };
 
-template <class AnyPlan, class Elements, class State>
-using WalkOf = Walk<typename AnyPlan::Tuning, typename AnyPlan::Pattern, SlotsOf<Elements>, State>;
-
-/// The mean number of elements in a list of the first source, rounded up.
-template <class AnyPlan>
-std::int64_t mean_length(AnyPlan const& plan) {
-  return divide_up(plan.totals.heads(), std::max<std::int64_t>(plan.set.list_count, 1));
+/// Checks that the elements reach as far as the set, and gives what a walk fetches them from.
+template <class Exec, class Pattern, class... Sources, class Elements>
+SlotsOf<Elements> slots_for(std::string_view call, Plan<Exec, Pattern, Sources...> const& plan,
+                            Elements const& elements) {
+  return checked_slots<Pattern::fixed_n>(call, elements,
+                                         [&](int slot) { return plan.totals.checks[source_of<Pattern>(slot)].reach; });
 }
 
-/// Checks the elements. The costs are those of tiling_of.
+template <class AnyPlan, class Elements, class State>
+using WalkOf = Walk<typename AnyPlan::Tuning, typename AnyPlan::Pattern,
+                    decltype(slots_for({}, std::declval<AnyPlan const&>(), std::declval<Elements const&>())), State>;
+
+/// Checks the elements, and cuts tiles that cost at least `least_cost`.
 template <class State, class AnyPlan, class Elements>
 WalkOf<AnyPlan, Elements, State> make_walk(std::string_view call, AnyPlan const& plan, Elements const& elements,
-                                           std::int64_t wanted_cost = 0, std::int64_t least_cost = 0) {
+                                           std::int64_t least_cost = 0) {
   using Result = WalkOf<AnyPlan, Elements, State>;
-  std::int64_t const staged = std::min<std::int64_t>(mean_length(plan), Result::capacity);
-  wanted_cost = std::max(wanted_cost, staged * AnyPlan::Tuning::tuples_per_staged_element);
-  Result walk{plan.set, SlotTraits<Elements>::wrap(elements), tiling_of(call, plan, wanted_cost, least_cost)};
-  for_each_constant(Upto<Result::n>{}, [&](auto slot) {
-    constexpr int number = decltype(slot)::value;
-    std::int64_t const reach = plan.totals.checks[source_of<typename AnyPlan::Pattern>(number)].reach;
-    require_elements_reach(call, walk.elements.template of<number>(), reach);
-  });
-  return walk;
+  using Tuning = typename Result::Tuning;
+  std::int64_t const lists = std::max<std::int64_t>(plan.set.list_count, 1);
+  std::int64_t const length = std::max<std::int64_t>(divide_up(plan.totals.heads(), lists), 1);
+  std::int64_t wanted_cost = std::min<std::int64_t>(length, Result::capacity) * Tuning::tuples_per_staged_element;
+  if (length <= Result::max_mean_length) {
+    std::int64_t const list_tuples = std::min(plan.totals.tuples.value() / lists, Tuning::max_tile_cost);
+    wanted_cost = std::max(
+        wanted_cost, std::min(list_tuples * Tuning::wanted_short_lists, divide_up(plan.size(), Tuning::min_tiles)));
+  }
+  Tiling const tiling = tiling_of(call, plan, wanted_cost, least_cost);
+  // Lists of several sources share a batch only if all but the last are equally long, so a chunk needs more of them.
+  int const least_lists = (Result::sources == 1 ? 4 : 16) * Result::team_size * Result::lanes;
+  return {plan.set, slots_for(call, plan, elements), tiling,
+          static_cast<int>(std::min<std::int64_t>(plan.totals.longest, Result::max_short_length)),
+          static_cast<int>(std::clamp<std::int64_t>(Tuning::elements_per_chunk / length,
+                                                    std::min(least_lists, Result::lists_per_chunk),
+                                                    Result::lists_per_chunk))};
 }
 
 }  // namespace unfray::detail::tuples

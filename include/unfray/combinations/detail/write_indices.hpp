@@ -145,7 +145,7 @@ struct WriteIndices {
     for (std::int64_t first = tile.touched.first; first < tile.touched.last; first += Tuning::lists_per_chunk) {
       Range const lists{first, Kokkos::min(first + Tuning::lists_per_chunk, tile.touched.last)};
       take_in_order(team, scratch.room.threads(team.size(), set.pattern.n), set, scratch.picked, lists,
-                    overlap(tile.tuples, {set.origin(lists.first), set.origin(lists.last)}), cursor, write);
+                    overlap(tile.tuples, set.tuples_of(lists)), cursor, write);
     }
     writer.finish();
   }
@@ -182,23 +182,48 @@ void launch_indices(std::string_view call, Exec const& exec, AnyPlan const& plan
                                           WriteIndices<Tuning, Pattern, T, Layout>{set, table, out});
 }
 
+template <class AnyPlan, class Out>
+void check_index_table(std::string_view call, AnyPlan const& plan, Out const& out, CountFrom from) {
+  constexpr auto most = std::numeric_limits<typename Out::value_type>::max();
+  require_table(call, "out", out, plan.size(), plan.n());
+  if (plan.size() == 0) return;
+  std::int64_t const greatest = (from == CountFrom::list ? plan.index_end() : plan.position_end()) - 1;
+  if (static_cast<std::uint64_t>(greatest) > static_cast<std::uint64_t>(most)) {
+    fail(call, {"out is too narrow: its type must hold ", greatest, ", but ends at ", +most});
+  }
+  require_apart_from_inputs(call, plan, nullptr, writes("out", out));
+}
+
+template <class Table, class Out>
+struct CopyRows {
+  Table table;
+  Out out;
+  int n;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t row) const {
+    for (int slot = 0; slot < n; ++slot) out(row, slot) = static_cast<typename Out::value_type>(table(row, slot));
+  }
+};
+
+template <class Exec, int N, class Space, class Out>
+void write_indices(std::string_view call, Exec const& exec, SelectionPlan<N, Exec, Space> const& plan, Out const& out,
+                   CountFrom from, bool /*is_fresh*/) {
+  check_index_table(call, plan, out, from);
+  auto const& table = from == CountFrom::list ? plan.tables.indices : plan.tables.positions;
+  for_each_index("unfray::combinations::indices", exec, plan.size(),
+                 CopyRows<decltype(plan.tables.indices), Out>{table, out, N});
+}
+
 /// Memory that `is_fresh` from the system is in the cache as it is first touched, so stores should not bypass that.
 template <class Exec, class AnyPlan, class Out>
 void write_indices(std::string_view call, Exec const& exec, AnyPlan const& plan, Out const& out, CountFrom from,
                    bool is_fresh) {
   using Tuning = typename AnyPlan::Tuning;
-  using Value = typename Out::value_type;
-  using T = std::make_unsigned_t<Value>;
+  using T = std::make_unsigned_t<typename Out::value_type>;
   using Layout = typename Out::array_layout;
-  int const n = plan.set.pattern.n;
-  require_table(call, "out", out, plan.size(), n);
+  int const n = plan.n();
+  check_index_table(call, plan, out, from);
   if (plan.size() == 0) return;
-  std::int64_t const greatest = (from == CountFrom::list ? plan.totals.longest : plan.totals.reach()) - 1;
-  if (static_cast<std::uint64_t>(greatest) > static_cast<std::uint64_t>(std::numeric_limits<Value>::max())) {
-    fail(call,
-         {"out is too narrow: its type must hold ", greatest, ", but ends at ", +std::numeric_limits<Value>::max()});
-  }
-  require_apart_from_inputs(call, plan, nullptr, writes("out", out));
 
   StridedMatrix<T> const rows{reinterpret_cast<T*>(out.data()), static_cast<std::int64_t>(out.stride(0)),
                               static_cast<std::int64_t>(out.stride(1)), BoundsCheck(out)};
@@ -215,7 +240,7 @@ auto make_indices(char const* call, Exec const& exec, AnyTuples const& tuples, C
   using Out = Kokkos::View<std::int64_t**, typename Exec::memory_space>;
   Region const region(call);
   auto const& plan = plan_of(call, exec, tuples);
-  auto out = allocate<Out>(call, "unfray::combinations::indices", exec, plan.size(), plan.set.pattern.n);
+  auto out = allocate<Out>(call, "unfray::combinations::indices", exec, plan.size(), plan.n());
   write_indices(call, exec, plan, out, from, true);
   return out;
 }

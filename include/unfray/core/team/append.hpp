@@ -24,13 +24,13 @@ UNFRAY_LANE_FUNCTION void append_if(Team const& team, bool is_kept, Index& end, 
   end += kept.total;
 }
 
-/// Adds one to a counter in the team's scratch, if the item counts.
+/// Adds to a counter in the team's scratch. In a wide team the count is mostly 0 or 1.
 template <class Team>
-UNFRAY_LANE_FUNCTION void count_one_if(Team const& team, bool counts, int& counter) {
+UNFRAY_LANE_FUNCTION void count_some(Team const& team, int count, int& counter) {
   if constexpr (Team::max_size == 1) {
-    counter += one_if(counts);
-  } else if (counts) {
-    count_one(team, counter);
+    counter += count;
+  } else {
+    for (; count > 0; --count) count_one(team, counter);
   }
 }
 

@@ -6,6 +6,9 @@
 
 namespace unfray::detail {
 
+/// A thread has no more lanes than one for a larger state or value, which lie on its stack.
+inline constexpr int max_lane_value_bytes = 128;
+
 template <Hardware hardware>
 struct CombinationsTuning {
   static constexpr int team_size = tuned(hardware, 1, 128);
@@ -18,8 +21,8 @@ struct CombinationsTuning {
   static constexpr int tuples_per_step = tuned(hardware, 1 << 24, 1);
   // No thread knows how much another takes in a step, so a team is wide in threads or in steps, and never in both.
   static_assert(team_size == 1 || (lanes == 1 && tuples_per_step == 1));
-  /// A thread has no more lanes than one for a larger state or score, which lie on its stack, or for larger elements.
-  static constexpr int max_lane_bytes = 128;
+  static constexpr int max_lane_bytes = max_lane_value_bytes;
+  /// A thread has no more lanes than one for larger elements.
   static constexpr int max_lane_element_bytes = 512;
 
   /// A team's scratch, and the most of it for the states of a chunk's lists and for the counters that order them.
@@ -58,6 +61,12 @@ struct CombinationsTuning {
   /// No longer list is given to a single lane, nor one of which fewer threads than that could each stage one.
   static constexpr int max_short_length = tuned(hardware, 128, 32);
   static constexpr int least_busy_threads = tuned(hardware, 1, 32);
+  /// Nor are lists that are on average longer than this: for tuples of one, which gain nothing from the stage; where
+  /// each head or each tuple has a result, which such lanes scatter; and for a function that must run as scalar code.
+  static constexpr int max_mean_length_of_singles = 64;
+  static constexpr int max_scattered_heads = tuned(hardware, 128, 2);
+  static constexpr int max_scattered_length = tuned(hardware, 24, 2);
+  static constexpr int max_scalar_length = tuned(hardware, 5, 2);
   /// Nor is a list with this many tuples more than twice those of the list that many places after it in length.
   static constexpr int lonely_tuples = 256;
   static constexpr int wanted_company = 7;
