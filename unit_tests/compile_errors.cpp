@@ -30,6 +30,11 @@ void wrong_calls(Exec const& exec, Floats floats, Ints ints, Kokkos::View<int*, 
   unfray::where(ints);                                                         // error: FunctionObject
   unfray::count_if(exec, unfray::combinations<1>(exec, lists), ints, ints);    // error: FunctionObject
 
+  unfray::RegularAxis const axis(2, 0, 1);
+  unfray::histogram(exec, pairs, floats, add, axis, axis);  // error: HistogramSample
+  unfray::histogram(exec, on_host, axis);                   // error: SamplesFor
+  unfray::match(exec, lists, floats, add);                  // error: CartesianPairsFor
+
   unfray::Index const i(2);
   unfray::contract(exec, floats, unfray::delta(i));    // error: ContractOperand
   unfray::einsum(exec, "i->", on_host);                // error: ReachableFrom

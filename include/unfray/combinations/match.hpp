@@ -4,10 +4,18 @@
 #include <unfray/combinations/extremes.hpp>
 
 namespace unfray {
+namespace detail::tuples {
+
+template <class T>
+inline constexpr bool has_two_sources = false;
+template <class Exec, class Pattern, class A, class B>
+inline constexpr bool has_two_sources<Tuples<Exec, Pattern, A, B>> = true;
+
+}  // namespace detail::tuples
 
 /// cartesian of two Lists, or a slice of that.
 template <class T, class Exec>
-concept CartesianPairsFor = FixedTuplesFor<T, Exec> && (detail::tuples::PlanOf<T>::Pattern::sources == 2);
+concept CartesianPairsFor = detail::tuples::has_two_sources<T> && FixedTuplesFor<T, Exec>;
 
 /// Pairs elements one to one within each list: the closest pair first, then the closest of what is left, and so on. Of
 /// equal distances the earlier pair goes first, and a NaN is no candidate. It answers for each element of the first
