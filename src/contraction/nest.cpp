@@ -180,9 +180,17 @@ void PassWriter::add_track(NestArray const& array, LoopRoles const& roles) {
 void PassWriter::add_other_factors(int lead, LoopRoles const* staged, Limits const& limits) {
   enum class Use { stream, column_factor, row_factor };
   Pass& pass = step_.pass;
+  // The sum has a faster loop for two such arrays than for a table.
+  auto const is_plain_row = [&](NestArray const& array) {
+    return array.source.type == 0 && !array.source.conjugated && roles_.columns.size() == 1 &&
+           array.strides[roles_.columns[0]] == 1;
+  };
   auto const use_of = [&](NestArray const& array) {
     if (!array.moves_along(roles_.columns)) return Use::row_factor;
     if (pass.columns > limits.max_columns || array.moves_along(roles_.rows)) return Use::stream;
+    if (step_.kernel == Step::Kernel::sum && nest_.arrays.size() == 3 && is_plain_row(array) &&
+        is_plain_row(nest_.arrays[lead]))
+      return Use::stream;
     // A table that changes with each tile pays only where many rows read it.
     return array.moves_along(roles_.tiles) && pass.rows < 2 * limits.sum_rows ? Use::stream : Use::column_factor;
   };

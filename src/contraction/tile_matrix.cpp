@@ -121,7 +121,7 @@ class MatrixTile {
   Axis columns;
   Axis depth;
 
-  double worthwhile_tasks() const { return work_ / limits_.min_task_items; }
+  double worthwhile_tasks() const { return 2 * work_ / limits_.min_task_items; }
 
  private:
   std::int64_t stride(int array, int loop) const { return nest_.arrays[array].strides[loop]; }
@@ -140,8 +140,8 @@ class MatrixTile {
         run >= own_.row_granule ? 0 : 1 + 16 / std::min<double>(size_of(own, nest_.extents), own_.band);
     // Where all else is equal, the larger operand has the rows.
     return write +
-           padding(b, own_.row_granule) * padding(a, own_.block_columns) * size_of(lacking(c_array), nest_.extents) /
-               (2 * own_.pack_items) +
+           padding(b, own_.row_granule) * padding(a, ceiling(own_.block_columns, 2)) *
+               size_of(lacking(c_array), nest_.extents) / (2 * own_.pack_items) +
            (nest_.size(a) < nest_.size(b) ? 0.01 : 0);
   }
 
@@ -300,7 +300,7 @@ bool add_matrix_passes(Builder& builder, Nest nest) {
   pass.part_stride = outputs;
   step.may_stream = outputs >= limits.streaming_items && keeps_alignment(nest, pass, limits);
   // Each task fills its own tables, so only a long job gives a thread several, to even out their speeds.
-  constexpr double long_task = 16;
+  constexpr double long_task = 32;
   double const waves = std::clamp(std::floor(tile.worthwhile_tasks() / long_task / limits.wave_tasks), 1.0, 64.0);
   auto const tasks = static_cast<std::int64_t>(std::clamp(tile.worthwhile_tasks(), 1.0, waves * limits.wave_tasks));
   pass.tiles_per_task = static_cast<std::uint32_t>(ceiling(pass.tiles, ceiling(tasks, parts)));

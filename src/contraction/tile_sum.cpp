@@ -43,7 +43,8 @@ class SumTile {
     bool const is_sparse = lead_stride(nest.order_of(lead)[0]) * limits.item_bytes >= line_bytes;
     bool const sums_first = nest.count(is_sparse ? summed : leading_sums) >= limits.sum_rows;
     // Adding up subtotals for each output pays only in a sum that is many rows long.
-    rows_are_outputs = sums_first && !kept.empty() && nest.count(summed) < 4 * limits.max_columns;
+    rows_are_outputs =
+        sums_first && !kept.empty() && (nest.count(summed) < 4 * limits.max_columns || shares_a_factor());
     if (rows_are_outputs) {
       take_in_order(columns, summed, limits.max_columns);
       nest.take(rows, kept,
@@ -75,6 +76,13 @@ class SumTile {
  private:
   std::int64_t lead_stride(int loop) const { return nest_.arrays[lead_].strides[loop]; }
   std::int64_t output_bytes(int loop) const { return nest_.arrays[0].strides[loop] * limits_.item_bytes; }
+
+  /// Whether the outputs all read one factor along the sum, which rows of outputs then find in the nearest cache.
+  bool shares_a_factor() const {
+    return std::any_of(nest_.arrays.begin() + 1, nest_.arrays.end(), [&](NestArray const& array) {
+      return array.strides[summed[0]] != 0 && array.strides[kept[0]] == 0;
+    });
+  }
 
   void take_in_order(Loops& taken, Loops& candidates, std::int64_t room) {
     nest_.take(taken, candidates, room, lead_, limits_.enough_columns);
@@ -141,6 +149,7 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   if (parts > 1) second_pass.push_back(divert_to_parts(builder, nest, kept, parts));
 
   Step& step = builder.schedule.steps.emplace_back();
+  step.kernel = Step::Kernel::sum;
   LoopRoles const roles{tile.columns, tile.rows, tile.output.tiles};
   PassWriter writer(nest, roles, step);
   writer.add_track(nest.arrays[0], tile.output);
@@ -149,7 +158,6 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   if (!writer.fits()) return false;
 
   Pass& pass = step.pass;
-  step.kernel = Step::Kernel::sum;
   step.may_stream = pass.tracks[0].contiguous && nest.count(kept) >= limits.streaming_items;
   pass.group_tiles = static_cast<std::uint32_t>(group_tiles);
   pass.parts = static_cast<std::uint32_t>(parts);

@@ -53,6 +53,7 @@ struct MultiplyTiles {
     T* sums;
     bool adds;
     int columns;
+    int overlap;  // of the last pack, once the sums are whole
     T* out;
     std::int64_t const* row_offsets;
     std::int64_t const* column_offsets;
@@ -145,21 +146,26 @@ struct MultiplyTiles {
 
   template <class Team>
   KOKKOS_FUNCTION void copy_panels(Team const& team, Scratch& scratch, Panel const& panel, Panel const& held) const {
-    auto const copy = [&](int array, std::int64_t const* offsets, int lanes, int granule, int first, int band_stride,
-                          int step_stride) UNFRAY_INLINED {
-      if (!differs(array, panel, held)) return;
-      MatrixTrack const& track = pass.tracks[array];
-      PanelCopy<T, hardware, band>{data(array, panel),
-                                   checks[array],
-                                   {offsets, lanes, track.contiguous[0]},
-                                   {scratch.steps[array - 1], panel.depth, track.contiguous[1]},
-                                   track.conjugated,
-                                   &scratch.items[first],
-                                   band_stride,
-                                   step_stride}(team, (lanes + granule - 1) / granule * granule);
-    };
-    copy(1, scratch.rows[1], panel.rows, pack_rows, 0, band * pass.axes[depth_axis].size, band);
-    copy(2, scratch.columns[1], panel.columns, block_columns, pass.b_first, band, pass.b_pitch);
+    auto const copy = [&](int array, AxisOffsets lanes, int granule, int first, int band_stride, int step_stride)
+                          UNFRAY_INLINED {
+                            MatrixTrack const& track = pass.tracks[array];
+                            AxisOffsets const steps{scratch.steps[array - 1], panel.depth, track.contiguous[1]};
+                            PanelCopy<T, hardware, band> const panel_copy{
+                                data(array, panel), checks[array],         lanes,       steps,
+                                track.conjugated,   &scratch.items[first], band_stride, step_stride};
+                            if (differs(array, panel, held))
+                              panel_copy(team, (lanes.size + granule - 1) / granule * granule);
+                          };
+    copy(1, rows_of(1, scratch, panel), pack_rows, 0, band * pass.axes[depth_axis].size, band);
+    copy(2, {scratch.columns[1], panel.columns, pass.tracks[2].contiguous[0]}, block_columns, pass.b_first, band,
+         pass.b_pitch);
+  }
+
+  KOKKOS_FUNCTION AxisOffsets rows_of(int array, Scratch const& scratch, Panel const& panel) const {
+    // Threads that interleave would write the rows that overlap at once.
+    static_assert(Tuning::max_rows == pack_rows || pack_rows == Wide::size);
+    int const overlap = panel.rows < pack_rows ? 0 : -panel.rows & (pack_rows - 1);
+    return {scratch.rows[array], panel.rows, pass.tracks[array].contiguous[0], overlap};
   }
 
   template <class Team>
@@ -177,7 +183,8 @@ struct MultiplyTiles {
       next_a.fetch_share();
       next_b.fetch_share();
       int const block = item / interleaved;
-      add_block(scratch, panel, block % bands * band, block / bands * block_columns, item % interleaved);
+      int const strip = block / bands;
+      add_block(scratch, panel, (block - strip * bands) * band, strip * block_columns, item % interleaved);
     }
   }
 
@@ -185,19 +192,25 @@ struct MultiplyTiles {
   KOKKOS_FORCEINLINE_FUNCTION void add_block(Scratch& scratch, Panel const& panel, int row, int column,
                                              int thread) const {
     int const rows = Kokkos::min(+band, panel.rows - row);
-    AxisOffsets const c_rows{scratch.rows[0], panel.rows, pass.tracks[0].contiguous[0]};
+    AxisOffsets const c_rows = rows_of(0, scratch, panel);
+    int const overlap = panel.is_last && row + rows == panel.rows ? c_rows.overlap : 0;
     T* const c = data(0, panel);
     T* const sums = &scratch.items[pass.c_first + column * pass.c_pitch + row];
-    Target target{sums + thread, !panel.is_first,      Kokkos::min(+block_columns, panel.columns - column),
-                  nullptr,       c_rows.offsets + row, scratch.columns[0] + column,
-                  blend.streams};
+    Target target{.sums = sums + thread,
+                  .adds = !panel.is_first,
+                  .columns = Kokkos::min(+block_columns, panel.columns - column),
+                  .overlap = overlap,
+                  .out = nullptr,
+                  .row_offsets = c_rows.offsets + row,
+                  .column_offsets = scratch.columns[0] + column,
+                  .streams = blend.streams && overlap == 0};
     if (panel.is_last) {
       bool is_direct = !blend.scales_value && !blend.reads_target;
       for (int first = row; first < row + rows; first += pack_rows) {
-        is_direct = is_direct && c_rows.is_contiguous(first, pack_rows);
+        is_direct = is_direct && c_rows.is_contiguous(c_rows.start_of(first, pack_rows), pack_rows);
       }
       if (is_direct) target.out = c + thread;
-      if (pass.tracks[0].runs > 0 && !(is_direct && blend.streams)) prefetch_block(c, target, rows);
+      if (pass.tracks[0].runs > 0 && !(is_direct && target.streams)) prefetch_block(c, target, rows);
     }
     T const* const a = &scratch.items[row * pass.axes[depth_axis].size + thread];
     sum_rows<Tuning::block_packs>(rows, a, &scratch.items[pass.b_first + column], panel.depth, target);
@@ -221,15 +234,19 @@ struct MultiplyTiles {
     }
   }
 
-  /// With no more packs than `rows` need.
-  template <int Packs>
+  /// With no more packs than `rows` need, and half the columns where those do.
+  template <int Packs, int Columns = block_columns>
   KOKKOS_FORCEINLINE_FUNCTION void sum_rows(int rows, T const* a, T const* b, int depth, Target const& target) const {
-    if constexpr (Packs > 1) {
-      if (rows <= (Packs - 1) * pack_rows) return sum_rows<Packs - 1>(rows, a, b, depth, target);
+    constexpr int half = (block_columns + 1) / 2;
+    if constexpr (Columns > half) {
+      if constexpr (Packs > 1) {
+        if (rows <= (Packs - 1) * pack_rows) return sum_rows<Packs - 1>(rows, a, b, depth, target);
+      }
+      if (target.columns <= half) return sum_rows<Packs, half>(rows, a, b, depth, target);
     }
     sum_block<Packs>(a, reinterpret_cast<RealOf<T> const*>(b), depth, target,
-                     std::make_integer_sequence<int, Packs * block_columns * parts>{},
-                     std::make_integer_sequence<int, Packs * block_columns>{});
+                     std::make_integer_sequence<int, Packs * Columns * parts>{},
+                     std::make_integer_sequence<int, Packs * Columns>{});
   }
 
   /// Sum numbers the packs in registers, and Item those of c, column by column. Inlined, it would lack registers.
@@ -250,13 +267,17 @@ struct MultiplyTiles {
       return is_complex<T> ? sums[first] + sums[first + (parts - 1) * Packs].times_i() : sums[first];
     };
     Wide items[] = {total(Item / Packs * Packs * parts + Item % Packs)...};
-    auto const held = [&](int item)
-                          UNFRAY_INLINED { return target.sums + item / Packs * c_pitch + item % Packs * pack_rows; };
-    if (target.adds) ((items[Item] = items[Item] + Wide::load(held(Item), interleaved)), ...);
-    if (target.out == nullptr) return (items[Item].store(held(Item), interleaved), ...);
+    auto const row_of = [&](int item, int overlap) UNFRAY_INLINED {
+      return item % Packs * pack_rows - (item % Packs == Packs - 1 ? overlap : 0);
+    };
+    auto const held = [&](int item, int overlap)
+                          UNFRAY_INLINED { return target.sums + item / Packs * c_pitch + row_of(item, overlap); };
+    if (target.adds) ((items[Item] = items[Item] + Wide::load(held(Item, 0), interleaved)), ...);
+    if (target.out == nullptr) return (items[Item].store(held(Item, target.overlap), interleaved), ...);
     auto const write = [&](int item, Wide const& pack) UNFRAY_INLINED {
       if (item / Packs >= target.columns) return;
-      T* const out = target.out + target.row_offsets[item % Packs * pack_rows] + target.column_offsets[item / Packs];
+      T* const out =
+          target.out + target.row_offsets[row_of(item, target.overlap)] + target.column_offsets[item / Packs];
       checks[0](out, (Wide::size - 1) * interleaved + 1);
       target.streams ? pack.stream(out, interleaved) : pack.store(out, interleaved);
     };

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
+#include <type_traits>
 #include <unfray/core/bounds_check.hpp>
 #include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/team/rows.hpp>
@@ -15,6 +17,13 @@ struct AxisOffsets {
   std::int64_t const* offsets;
   int size;
   int contiguous;
+  /// A last pack that would reach beyond the end starts this much sooner, and so repeats some entries of the one
+  /// before.
+  int overlap = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION int start_of(int first, int count) const {
+    return first + count > size ? first - overlap : first;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_contiguous(int first, int count) const {
     int const last = first + count;
@@ -31,6 +40,7 @@ template <class T, Hardware hardware, int Band>
 struct PanelCopy {
   using Wide = WidePack<T, hardware>;
   static constexpr int side = Wide::size;
+  static constexpr int few = std::min(side, 4);
 
   T const* data;
   BoundsCheck check;
@@ -41,45 +51,60 @@ struct PanelCopy {
   int band_stride;
   int step_stride;
 
-  /// Copies `padded_lanes` in squares, along the axis that is the more contiguous.
+  /// Fills `padded_lanes`, and reads along the axis that is the more contiguous.
   template <class Team>
   UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void operator()(Team const& team, int padded_lanes) const {
     constexpr int neighbours = 8;
     PanelCopy const own = *this;  // which no store can alias
-    bool const along_lanes = lanes.contiguous >= steps.contiguous;
-    int const inner = along_lanes ? padded_lanes : steps.size;
-    int const outer = ((along_lanes ? steps.size : padded_lanes) + side - 1) / side;
-    share_rows<T, hardware>(team, outer, Kokkos::min(team.size(), +neighbours),
-                            [&](int line, auto threads) UNFRAY_INLINED {
-                              for (int place = threads.rank * side; place < inner; place += threads.count * side) {
-                                own.copy_square(along_lanes ? place : line * side, along_lanes ? line * side : place,
-                                                std::make_integer_sequence<int, side>{});
-                              }
-                            });
+    int const packs = (padded_lanes + side - 1) / side;
+    bool const along_lanes = lanes.contiguous >= steps.contiguous && padded_lanes > Band;
+    int const stretch = along_lanes ? side : (steps.size * packs / team.size() / side + 1) * side;
+    auto const copy = [&](int number, auto threads) UNFRAY_INLINED {
+      for (int pack = threads.rank; pack < packs; pack += threads.count) {
+        own.copy_pack(pack * side, number * stretch, Kokkos::min((number + 1) * stretch, own.steps.size),
+                      std::make_integer_sequence<int, side>{});
+      }
+    };
+    share_rows<T, hardware>(team, (steps.size - 1) / stretch + 1, Kokkos::min(team.size(), +neighbours), copy);
   }
 
+  /// One pack of lanes, for the steps from `step` to `last`.
   template <int... Lane>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_square(int lane, int first, std::integer_sequence<int, Lane...> /*all*/) const {
-    T* const to = buffer + lane / Band * band_stride + lane % Band;
+  KOKKOS_FORCEINLINE_FUNCTION void copy_pack(int place, int step, int last,
+                                             std::integer_sequence<int, Lane...> /*all*/) const {
+    T* const to = buffer + place / Band * band_stride + place % Band;
+    int const lane = lanes.start_of(place, side);
     auto const load = [&](T const* from) UNFRAY_INLINED { return Wide::load(check(from, side), 1); };
-    auto const store = [&](int step, Wide const& pack) UNFRAY_INLINED {
-      (is_complex<T> && conjugated ? pack.conjugate() : pack).store(to + step * step_stride, 1);
+    auto const store = [&](int at, Wide const& pack) UNFRAY_INLINED {
+      (is_complex<T> && conjugated ? pack.conjugate() : pack).store(to + at * step_stride, 1);
     };
-    int const last = Kokkos::min(first + side, steps.size);
     if (lanes.is_contiguous(lane, side)) {
       T const* const from = data + lanes.offsets[lane];
-      for (int step = first; step < last; ++step) store(step, load(from + steps.offsets[step]));
-    } else if (steps.is_contiguous(first, side)) {
-      T const* const from = data + steps.offsets[first];
-      Wide square[] = {load(from + lanes[lane + Lane])...};
-      transpose_square(square);
-      (store(first + Lane, square[Lane]), ...);
-    } else {
-      std::int64_t const offsets[] = {lanes[lane + Lane]...};
-      for (int step = first; step < last; ++step) {
-        T const* const from = data + steps.offsets[step];
-        store(step, Wide::generate([&](int i) UNFRAY_INLINED { return *check(from + offsets[i]); }));
+      for (; step < last; ++step) store(step, load(from + steps.offsets[step]));
+      return;
+    }
+    std::int64_t const offsets[] = {lanes[lane + Lane]...};
+    while (step < last) {
+      // A square at the end overlaps the one before.
+      int const first = Kokkos::min(step, last - side);
+      if (first >= 0 && last - step > 1 && steps.is_contiguous(first, side)) {
+        T const* const from = data + steps.offsets[first];
+        Wide square[] = {load(from + offsets[Lane])...};
+        transpose_square(square);
+        (store(first + Lane, square[Lane]), ...);
+        step += side;
+        continue;
       }
+      int const stop = steps.contiguous < side ? last : Kokkos::min(step + side, last);
+      auto const gather = [&](auto count) UNFRAY_INLINED {
+        for (; step < stop; ++step) {
+          T const* const from = data + steps.offsets[step];
+          store(step,
+                Wide::generate([&](int i) UNFRAY_INLINED { return i < count ? *check(from + offsets[i]) : T{}; }));
+        }
+      };
+      lanes.size - lane <= few ? gather(std::integral_constant<int, few>{})
+                               : gather(std::integral_constant<int, side>{});
     }
   }
 };

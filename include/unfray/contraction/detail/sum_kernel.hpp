@@ -5,6 +5,7 @@
 #include <unfray/contraction/detail/tile_reader.hpp>
 #include <unfray/core/balance.hpp>
 #include <unfray/core/numbers.hpp>
+#include <utility>
 
 namespace unfray::detail {
 
@@ -31,6 +32,7 @@ struct SumTiles {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Reader reader(team, pass, scratch.tables);
+    Bare const form = reader.bareness();
     Threads const all{team.rank(), team.size()};
     int const subtotals = pass.rows_are_outputs ? row_threads(team) : pass.columns / pass.outputs;
     // A task is several whole groups, or one part of one group.
@@ -43,9 +45,11 @@ struct SumTiles {
       for (std::int64_t step = steps.first; step < steps.last; ++step) {
         reader.enter(team, static_cast<std::uint32_t>(group * pass.group_tiles + step));
         T* const sum = step == steps.first ? &scratch.sum[0] : &scratch.tile_sum[0];
-        reader.is_bare()    ? add_tile<true, true>(team, reader, sum)
-        : reader.is_plain() ? add_tile<true, false>(team, reader, sum)
-                            : add_tile<false, false>(team, reader, sum);
+        form == Bare::lone     ? add_tile<true, Bare::lone>(team, reader, sum)
+        : form == Bare::pair   ? add_tile<true, Bare::pair>(team, reader, sum)
+        : form == Bare::scaled ? add_tile<true, Bare::scaled>(team, reader, sum)
+        : reader.is_plain()    ? add_tile<true, Bare::no>(team, reader, sum)
+                               : add_tile<false, Bare::no>(team, reader, sum);
         if (step > steps.first) add_tile_sum(all, scratch, subtotals * pass.outputs, step > steps.first + 1);
       }
       if (steps.size() > 1) add_errors(all, scratch, subtotals * pass.outputs);
@@ -61,11 +65,11 @@ struct SumTiles {
 
   KOKKOS_FUNCTION static int row_threads(auto const& team) { return Kokkos::min(team.size(), +Tuning::row_threads); }
 
-  template <bool IsPlain, bool IsBare, class Team>
-  KOKKOS_FUNCTION void add_tile(Team const& team, Reader const& reader, T* sum) const {
+  template <bool IsPlain, Bare Form, class Team>
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_tile(Team const& team, Reader const& reader, T* sum) const {
     if (pass.rows_are_outputs) {
       share_rows<T, hardware>(team, pass.rows, row_threads(team), [&](int row, Threads threads) {
-        auto const at = reader.template product_row<IsPlain, IsBare>(row);
+        auto const at = reader.template product_row<IsPlain, Form>(row);
         sum[threads.rank * pass.outputs + row] = threads.sum(
             pass.columns, [&](auto columns) UNFRAY_INLINED { return reader.template product<IsPlain>(at, columns); });
       });
@@ -73,17 +77,24 @@ struct SumTiles {
     }
     int const size = pass.columns;
     for (int column = team.rank(); column < size; column += team.size()) sum[column] = T{};
-    // Two rows at once put twice the loads in flight.
-    for (int row = 0; row < pass.rows; row += 2) {
-      bool const is_pair = row + 1 < pass.rows;
-      auto const at = reader.template product_row<IsPlain, IsBare>(row);
-      auto const next = reader.template product_row<IsPlain, IsBare>(is_pair ? row + 1 : row);
-      Threads{team.rank(), team.size()}.for_each_pack(size, [&](auto columns) UNFRAY_INLINED {
-        auto value = reader.template product<IsPlain>(at, columns);
-        if (is_pair) value = value + reader.template product<IsPlain>(next, columns);
-        columns.store(sum, value + columns.load(sum));
-      });
+    // Several rows at once put more loads in flight.
+    constexpr int together = Form == Bare::lone || Form == Bare::scaled ? Tuning::rows_in_flight : 2;
+    int row = 0;
+    for (; row + together <= pass.rows; row += together) {
+      add_rows<IsPlain, Form>(team, reader, sum, row, std::make_integer_sequence<int, together>{});
     }
+    for (; row < pass.rows; ++row) add_rows<IsPlain, Form>(team, reader, sum, row, std::integer_sequence<int, 0>{});
+  }
+
+  template <bool IsPlain, Bare Form, class Team, int... Row>
+  KOKKOS_FORCEINLINE_FUNCTION void add_rows(Team const& team, Reader const& reader, T* sum, int first,
+                                            std::integer_sequence<int, Row...> /*all*/) const {
+    auto const add = [&](auto const... at) UNFRAY_INLINED {
+      Threads{team.rank(), team.size()}.for_each_pack(pass.columns, [&](auto columns) UNFRAY_INLINED {
+        columns.store(sum, (... + reader.template product<IsPlain>(at, columns)) + columns.load(sum));
+      });
+    };
+    add(reader.template product_row<IsPlain, Form>(first + Row)...);
   }
 
   /// Knuth's two-sum, which finds exactly what an addition rounded away. No flag lets a compiler reorder sums of packs.

@@ -31,6 +31,7 @@ struct ContractionTuning {
   static constexpr int tile_items = tuned(hardware, 16384, 4096);
   /// Terms that are added plainly, before the compensated sum takes over.
   static constexpr int sum_rows = 16;
+  static constexpr int rows_in_flight = tuned(hardware, 4, 2);
 
   /// A change of order goes through scratch, unless it moves runs of at least direct_run.
   static constexpr int stage_items =
@@ -94,7 +95,7 @@ struct MatrixTuning {
   static constexpr int usual_width = tuned(hardware, item_bytes > 8 ? 144 : item_bytes > 4 ? 192 : 288, band);
   /// A panel of this size stays in the nearest cache, and an array of this size needs no prefetch.
   static constexpr int near_items = (16 << 10) / item_bytes;
-  static constexpr int cached_items = tuned(hardware, (256 << 10) / item_bytes, INT_MAX);
+  static constexpr int cached_items = tuned(hardware, (1 << 20) / item_bytes, INT_MAX);
 };
 
 }  // namespace unfray::detail
