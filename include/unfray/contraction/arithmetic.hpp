@@ -28,8 +28,8 @@ Tensor<T, typename Exec::memory_space> add(Exec const& exec, Alpha const& alpha,
   detail::Region const region(call);
   detail::check_same_indices(call, a.indices(), b.indices());
   auto const sum = detail::allocate_tensor<T>(call, exec, a.indices());
-  detail::evaluate_into(call, exec, Scale{alpha, 0}, sum, {}, a);
-  detail::evaluate_into(call, exec, Scale{beta, 1}, sum, {}, b);
+  detail::evaluate_into(call, exec, {}, Scale{alpha, 0}, sum, {}, a);
+  detail::evaluate_into(call, exec, {}, Scale{beta, 1}, sum, {}, b);
   return sum;
 }
 
@@ -47,7 +47,7 @@ auto norm(Exec const& exec, A const& tensor) {
   detail::Region const region(call);
   auto const squares = [&](auto const& of) -> Real {
     return Kokkos::real(
-        detail::elements_on_host(call, exec, detail::evaluate<T>(call, exec, {}, unfray::conj(of), of))[0]);
+        detail::elements_on_host(call, exec, detail::evaluate<T>(call, exec, {}, {}, unfray::conj(of), of))[0]);
   };
   constexpr int range = std::numeric_limits<Real>::max_exponent;
   Real const plain = squares(tensor);
@@ -55,7 +55,7 @@ auto norm(Exec const& exec, A const& tensor) {
   if (detail::is_finite(plain) && plain >= std::ldexp(Real{1}, -range * 5 / 8)) return std::sqrt(plain);
   int const exponent = (detail::is_finite(plain) ? 1 : -1) * range * 7 / 10;
   auto const factor = detail::filled_tensor(call, exec, {}, T(std::ldexp(Real{1}, exponent)));
-  Real const scaled = squares(detail::evaluate<T>(call, exec, {}, tensor, factor));
+  Real const scaled = squares(detail::evaluate<T>(call, exec, {}, {}, tensor, factor));
   return detail::is_finite(scaled) ? std::ldexp(std::sqrt(scaled), -exponent) : plain;
 }
 
