@@ -46,8 +46,19 @@ bool MatrixProduct::suits_gemm() const {
 }
 
 bool MatrixProduct::suits_own_kernel() const {
-  return std::min({size(rows_), size(columns_), size(depth_)}) > 1 &&
-         size(rows_) * size(columns_) * size(depth_) >= 256;
+  constexpr double least_work = 128;
+  // Where the batch runs along memory, a sum has it in its packs, and outruns us until each number is used often.
+  constexpr double long_run = 16, few_uses = 8;
+  auto const batch_run = [&](Factor const& factor) {
+    std::int64_t run = 1;
+    for (int const loop : batch_) run *= factor.stride(loop) == run ? builder_.extents[loop] : 1;
+    return static_cast<double>(run);
+  };
+  double const outputs = size(rows_) * size(columns_);
+  if (std::min(batch_run(a_->host()), batch_run(b_->host())) >= long_run &&
+      outputs <= few_uses * (size(rows_) + size(columns_)))
+    return false;
+  return std::min({size(rows_), size(columns_), size(depth_)}) > 1 && outputs * size(depth_) >= least_work;
 }
 
 Loops MatrixProduct::result_order() const { return united(united(rows_, columns_), batch_); }
@@ -84,8 +95,16 @@ Factor MatrixProduct::readable(FactorGroup const& group, Loops const& rows, Loop
 }
 
 void MatrixProduct::add_steps(Factor const& out, Update update) {
-  if (kernel_ == Step::Kernel::gemm) return add_gemm(out, update);
-  // The kernel reads any strides, but one type and one factor on each side.
+  // gemm needs a copy of what does not lie as a matrix, which a thin product does not repay.
+  constexpr double thin = 64;
+  bool const lie_as_matrices = as_matrix(a_->host(), rows_, depth_).leading != 0 &&
+                               as_matrix(b_->host(), depth_, columns_).leading != 0 &&
+                               as_matrix(out, rows_, columns_).leading != 0;
+  if (kernel_ == Step::Kernel::gemm &&
+      (lie_as_matrices || std::min({size(rows_), size(columns_), size(depth_)}) >= thin)) {
+    return add_gemm(out, update);
+  }
+  // Our kernel reads any strides, but one type and one factor on each side.
   Factors sides;
   for (FactorGroup const* group : {a_, b_}) {
     bool const is_plain = group->factors.size() == 1 && group->host().source.type == 0;

@@ -199,7 +199,9 @@ void PassWriter::add_other_factors(int lead, LoopRoles const* staged, Limits con
   bool const fetches =
       nest_.size(lead) >= static_cast<double>(limits.streaming_items) || 2 * pass.columns < limits.max_columns;
   constexpr int distance_bytes = 8192;
-  pass.rows_ahead = fetches ? std::clamp(distance_bytes / (pass.columns * limits.item_bytes), 1, pass.rows) : 0;
+  int const least_rows = step_.kernel == Step::Kernel::sum ? 4 : 1;  // a sum reads several at once
+  pass.rows_ahead =
+      fetches ? std::min(std::max(distance_bytes / (pass.columns * limits.item_bytes), least_rows), pass.rows) : 0;
   auto const add_all = [&](Use use) {
     for (int number = 1; number < std::ssize(nest_.arrays); ++number) {
       NestArray const& array = nest_.arrays[number];

@@ -205,4 +205,19 @@ RandomNetwork NetworkMaker::matrix_products(std::int64_t terms) {
   return finish(std::move(operands), below(2) == 0 ? pattern.back() : shuffled(pattern.back()));
 }
 
+RandomNetwork NetworkMaker::any_product(std::int64_t terms) {
+  std::string const labels = choose_extents(3 + below(below(4) == 0 ? 14 : 4), terms / 2 + below(terms / 2));
+  std::string arrays[3];
+  for (std::size_t number = 0; number < labels.size(); ++number) {
+    // Each label is missing from one array, or from none.
+    std::size_t const lacking = number < 3 ? number : below(7) / 2;
+    for (std::size_t holder = 0; holder < 3; ++holder) {
+      if (holder != lacking) arrays[holder] += labels[number];
+    }
+  }
+  std::vector<RandomArray> operands{array(shuffled(arrays[0]), TensorKind::dense),
+                                    array(shuffled(arrays[1]), TensorKind::dense)};
+  return finish(std::move(operands), shuffled(arrays[2]));
+}
+
 }  // namespace contraction_test

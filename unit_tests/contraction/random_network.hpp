@@ -49,6 +49,8 @@ class NetworkMaker {
   RandomNetwork embedding(std::int64_t terms);
   /// Two or three dense operands that meet in matrix products.
   RandomNetwork matrix_products(std::int64_t terms);
+  /// Two dense operands, with any number of labels in any order for the rows, the columns, the depth and the batch.
+  RandomNetwork any_product(std::int64_t terms);
 
  private:
   std::int64_t below(std::int64_t bound) { return static_cast<std::int64_t>(random_() % bound); }

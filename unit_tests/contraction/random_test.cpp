@@ -137,6 +137,10 @@ TEST(RandomNetworks, AnyPathAndAnySlicesMatchPlainLoops) {
   check_networks(100, Call::einsum_with_options, [](NetworkMaker& maker) { return maker.matrix_products(3000); });
 }
 
+TEST(RandomNetworks, ProductsWithAnyStridesMatchPlainLoops) {
+  check_networks(150, Call::einsum_into, [](NetworkMaker& maker) { return maker.any_product(many_terms); });
+}
+
 TEST(RandomNetworks, NeedLittleStack) {
   support::on_small_stack([] {
     check_networks(20, Call::contract, [](NetworkMaker& maker) { return maker.any_contraction(1500); });

@@ -179,20 +179,23 @@ struct MultiplyTiles {
     };
     PanelPrefetch<T> next_a = prefetch_of(1);
     PanelPrefetch<T> next_b = prefetch_of(2);
-    for (int item = team.rank(); item < blocks * interleaved; item += team.size()) {
+    AxisOffsets const c_rows = rows_of(0, scratch, panel);
+    int row = 0;
+    int column = 0;
+    for (int item = team.rank(), block = 0; item < blocks * interleaved; item += team.size()) {
+      for (; block < item / interleaved; ++block) {
+        if ((row += band) >= panel.rows) row = 0, column += block_columns;
+      }
       next_a.fetch_share();
       next_b.fetch_share();
-      int const block = item / interleaved;
-      int const strip = block / bands;
-      add_block(scratch, panel, (block - strip * bands) * band, strip * block_columns, item % interleaved);
+      add_block(scratch, panel, c_rows, row, column, item % interleaved);
     }
   }
 
   /// Adds the panel's share to the part of a band that `thread` has, and after the last panel writes it.
-  KOKKOS_FORCEINLINE_FUNCTION void add_block(Scratch& scratch, Panel const& panel, int row, int column,
-                                             int thread) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_block(Scratch& scratch, Panel const& panel, AxisOffsets const& c_rows, int row,
+                                             int column, int thread) const {
     int const rows = Kokkos::min(+band, panel.rows - row);
-    AxisOffsets const c_rows = rows_of(0, scratch, panel);
     int const overlap = panel.is_last && row + rows == panel.rows ? c_rows.overlap : 0;
     T* const c = data(0, panel);
     T* const sums = &scratch.items[pass.c_first + column * pass.c_pitch + row];
