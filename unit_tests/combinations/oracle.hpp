@@ -133,7 +133,7 @@ inline Tuples tuples_of(Kind kind, HostLists const& lists, int n) { return tuple
 
 struct Total {
   template <class... T>
-  KOKKOS_FUNCTION auto operator()(T const&... values) const -> decltype((values + ...)) {
+  KOKKOS_FUNCTION auto operator()(T const&... values) const -> std::decay_t<decltype((values + ...))> {
     return (values + ...);
   }
 };

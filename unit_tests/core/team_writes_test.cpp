@@ -45,7 +45,8 @@ TEST(Append, KeepsAndCountsAsALoopDoes) {
   std::vector<int> items(1000);
   std::vector<int> expected;
   for (int& item : items) {
-    if ((item = static_cast<int>(random() % 1000)) % 2 == 1) expected.push_back(item);
+    item = static_cast<int>(random() % 1000);
+    if (item % 2 == 1) expected.push_back(item);
   }
   expected.insert(expected.end(), 2, static_cast<int>(expected.size()));
   Array<int> const out("out", expected.size());

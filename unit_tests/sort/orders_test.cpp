@@ -155,7 +155,7 @@ TEST(SortOrders, KeysWithANanInAnyPartGoLast) {
       EXPECT_EQ(download(unfray::argsort(Exec{}, direction, unfray::single_list(5), upload(keys))), expected);
     }
   };
-  expect_last(std::vector<Complex>{{NAN, 0}, {2, 1}, {1, NAN}, {-INFINITY, 0}, {INFINITY, INFINITY}});
+  expect_last(std::vector<Complex>{{NAN, 0}, {2, 1}, {1, NAN}, {-HUGE_VAL, 0}, {HUGE_VAL, HUGE_VAL}});
   expect_last(std::vector<Kokkos::pair<int, float>>{{5, NAN}, {2, 1}, {-1, NAN}, {2, -INFINITY}, {INT_MAX, INFINITY}});
   expect_last(std::vector<Kokkos::pair<Wide, int>>{{NAN, 1}, {2, 1}, {NAN, 0}, {2, 0}, {INFINITY, 0}});
 }
