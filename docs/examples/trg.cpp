@@ -21,7 +21,7 @@ using Tensor = unfray::Tensor<double>;
 using Matrix = Kokkos::View<double**, Kokkos::LayoutLeft, Memory>;
 
 constexpr int bond = 16;
-constexpr int steps = 40;
+constexpr int halvings = 40;
 
 struct Svd {
   Matrix u, vt;
@@ -65,7 +65,7 @@ double log_partition_per_site(Exec const& exec, double beta) {
   auto const half_bond = unfray::row_major(upload<double>({even, odd, even, -odd}), {Index(2), Index(2)});
   Tensor site = unfray::einsum(exec, "sl,su,sr,sd->lurd", std::vector(4, half_bond));
   double sum = 0, share = 1;
-  for (int step = 0; step < steps; ++step, share /= 2) {
+  for (int step = 0; step < halvings; ++step, share /= 2) {
     double const size = unfray::norm(exec, site);
     unfray::contract_into(exec, unfray::Scale{1 / size}, site, site);
     sum += share * std::log(size);
