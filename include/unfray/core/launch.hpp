@@ -14,6 +14,13 @@
 // Kokkos's parallel_for, parallel_reduce and parallel_scan over many cheap items. Heavier work goes through tiles.hpp.
 namespace unfray::detail {
 
+/// A functor that takes several cheap items for each index is worth a thread that much sooner.
+template <class Functor>
+inline constexpr int items_per_index = 1;
+template <class Functor>
+  requires requires { Functor::items_per_index; }
+inline constexpr int items_per_index<Functor> = Functor::items_per_index;
+
 /// On a CPU, Kokkos runs over one part of the items for each thread, within which the loop can become vector code.
 template <class Functor>
 struct EachIndexOfPart {
@@ -24,7 +31,8 @@ struct EachIndexOfPart {
   EachIndexOfPart(Functor const& each, std::int64_t items, int threads)
       : functor(each),
         count(items),
-        part_size(std::max<std::int64_t>(divide_up(items, threads), max_items_on_caller)) {}
+        part_size(std::max<std::int64_t>(divide_up(items, threads),
+                                         divide_up(max_items_on_caller, items_per_index<Functor>))) {}
 
   std::int64_t parts() const { return divide_up(count, part_size); }
 
