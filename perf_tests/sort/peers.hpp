@@ -27,6 +27,16 @@ void add_kokkos_bin_sort(Case& job, Array<double> const& keys, int bins, bool so
 using Positions = Kokkos::View<double* [3], Memory>;
 void add_kokkos_cell_sort(Case& job, Positions const& positions, int cells_per_axis, double target);
 
+struct Particles {
+  Positions position;
+  Positions velocity;
+  Array<int> id;
+};
+
+/// Both bin the particles in the unit cube. Kokkos reorders them in place, and the counting sort into `next`.
+void add_kokkos_particle_sort(Case& job, Particles const& particles, int cells_per_axis, double target);
+void add_counting_sort(Case& job, Particles const& particles, Particles const& next, int cells_per_axis, double target);
+
 void add_kokkos_kernels_sort(Case& job, Input<std::uint32_t> const& columns, Array<std::int64_t> const& values);
 
 /// CUB's or rocPRIM's radix sort, or segmented sort if the input has several lists. `values` may be empty.

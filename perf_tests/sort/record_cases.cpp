@@ -110,7 +110,7 @@ Case sort_in_lists(Settings const& settings, double mean_length) {
   Case job = input.in_place_case();
   job.run = [=] { unfray::sort(Exec{}, unfray::Lists(input.offsets), input.keys); };
   add_vendor_sort(job, input, {}, 1);
-  ask_python(job, input, "sort_lists", mean_length == 7.5 ? 8 : 1);
+  ask_python(job, input, "sort_lists", mean_length == 7.5 ? 20 : 1);
   return job;
 }
 

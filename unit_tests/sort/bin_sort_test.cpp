@@ -200,6 +200,19 @@ TEST(BinSort, TiesKeepTheirOrderRunAfterRun) {
   }
 }
 
+TEST(BinSort, NearlySortedKeysKeepTheirOrderWithinBins) {
+  std::mt19937_64 random(8);
+  for (int const keys_in_bin : {1, 8, 5000}) {
+    Integers keys = counting(many);
+    auto const bins = static_cast<int>(many / keys_in_bin);
+    for (std::int64_t& key : keys) key = (key / keys_in_bin + (random() % 10 == 0 ? random() % 2000 : 0)) % bins;
+    LineBins<std::int64_t> sorter(Exec{}, upload(keys), Line<std::int64_t>(bins, 0, bins));
+    sorter.create_permute_vector(Exec{});
+    EXPECT_TRUE(same_bits(as_integers(sorter.get_permute_vector()), stable_order({0, many}, keys)));
+    EXPECT_TRUE(same_bits(bins_of_keys(sorter), keys));
+  }
+}
+
 TEST(BinSort, ParticlesInOnePlaneAreBinnedByTheOtherAxesAndDescendWithin) {
   auto const storage =
       upload<double>({0.1, 5, 0.1, 1, 5, 1, 0.2, 5, 0.1, 0.1, 5, 0.7, 0.2, 5, 0.3, 0.6, NAN, 0, -3, 5, 0.9});

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <climits>
 #include <cstdint>
+#include <unfray/core/vector/hints.hpp>
 #include <unfray/sort/detail/bin_axis.hpp>
 #include <unfray/sort/detail/fields.hpp>
 
@@ -36,12 +37,12 @@ struct BinOp1D {
   }
 
   template <class ViewType>
-  KOKKOS_FUNCTION int bin(ViewType& keys, int index) const {
+  KOKKOS_FUNCTION int bin(ViewType& keys, std::int64_t index) const {
     return bin_of(keys(index));
   }
 
   template <class ViewType>
-  KOKKOS_FUNCTION bool is_clamped(ViewType& keys, int index) const {
+  KOKKOS_FUNCTION bool is_clamped(ViewType& keys, std::int64_t index) const {
     return !axis_.holds(keys(index));
   }
 
@@ -85,9 +86,10 @@ struct BinOp3D {
   KOKKOS_FUNCTION int max_bins() const { return max_bins_[0] * max_bins_[1] * max_bins_[2]; }
 
   template <class ViewType>
-  KOKKOS_FUNCTION int bin(ViewType& keys, int index) const {
+  KOKKOS_FUNCTION int bin(ViewType& keys, std::int64_t index) const {
     int cell = 0;
     int has_nan = 0;
+    UNFRAY_UNROLL_SLOTS
     for (int axis = 0; axis < 3; ++axis) {
       key_type const key = keys(index, axis);
       cell = cell * max_bins_[axis] + axes_[axis].cell(key);
@@ -97,8 +99,9 @@ struct BinOp3D {
   }
 
   template <class ViewType>
-  KOKKOS_FUNCTION bool is_clamped(ViewType& keys, int index) const {
+  KOKKOS_FUNCTION bool is_clamped(ViewType& keys, std::int64_t index) const {
     bool is_held = true;
+    UNFRAY_UNROLL_SLOTS
     for (int axis = 0; axis < 3; ++axis) is_held &= axes_[axis].holds(keys(index, axis));
     return !is_held;
   }

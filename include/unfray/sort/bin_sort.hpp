@@ -73,7 +73,10 @@ class BinSort {
   template <ExecutionSpace Exec>
     requires ReachableFrom<Space, Exec> && ReachableFrom<KeyViewType, Exec>
   void create_permute_vector(Exec const& exec) {
+    bool const is_first = !is_binned_;
     rebin_as("unfray::BinSort::create_permute_vector", exec, keys_, range_begin, range_end, bin_op);
+    // Most programs bin only once, and the buffers of `sort` can then take this memory's place.
+    if (is_first) workspace_ = {};
   }
 
   void create_permute_vector() {

@@ -32,14 +32,41 @@ class SoloBinScatter {
   std::int64_t cursors[MaxBins];
 
   template <class Item, class BinOf, class To, class... Arrays>
-  KOKKOS_FORCEINLINE_FUNCTION void move(SoloTeam const& team, int size, int /*bins*/, BinOf const& bin_of,
+  KOKKOS_FORCEINLINE_FUNCTION void move(SoloTeam const& /*team*/, int size, int /*bins*/, BinOf const& bin_of,
                                         Item const (&items)[Steps], To const to, FromTo<Arrays> const... further) {
     auto const move_all = [&](auto const... arrays) UNFRAY_INLINED {
-      for_each_held<Steps>(team, size, [&](int step, int /*index*/) {
-        std::int64_t const position = cursors[bin_of(step)]++;
-        append(to, position, items[step]);
-        (append(arrays.to, position, arrays.from.load(step)), ...);
-      });
+      auto const move_one = [&](int step, std::uint32_t bin, std::int64_t position) UNFRAY_INLINED {
+        cursors[bin] = position + 1;
+        to.store(position, items[step]);
+        (arrays.to.store(position, arrays.from.load(step)), ...);
+      };
+      int step = 0;
+      // In a run of one bin, as in nearly sorted keys, each item would wait for the cursor that the last one stored.
+      // Loading four cursors before storing any is twice as fast there.
+      if (size == Steps && (bin_of(0) == bin_of(Steps / 2) || bin_of(Steps / 4) == bin_of(Steps - 1))) {
+        std::uint32_t bins[Steps];
+        for (int index = 0; index < Steps; ++index) bins[index] = bin_of(index);
+        for (; step < Steps; step += 4) {
+          std::int64_t positions[4];
+          UNFRAY_UNROLL(4)
+          for (int item = 0; item < 4; ++item) {
+            positions[item] = cursors[bins[step + item]];
+            UNFRAY_UNROLL(4)
+            for (int other = 0; other < item; ++other) positions[item] += bins[step + other] == bins[step + item];
+          }
+          UNFRAY_UNROLL(4)
+          for (int item = 0; item < 4; ++item) move_one(step + item, bins[step + item], positions[item]);
+        }
+      }
+      UNFRAY_UNROLL(4)
+      for (; step < size; ++step) {
+        std::uint32_t const bin = bin_of(step);
+        std::int64_t const position = cursors[bin];
+        move_one(step, bin, position);
+        // There are too many streams for the processor to follow by itself.
+        prefetch<true>(to.address(position), cache_line_bytes / 2);
+        (prefetch<true>(arrays.to.address(position), cache_line_bytes / 2), ...);
+      }
     };
     // An array's width then leaves the loop. A wide team has no registers for a copy of its code for each width.
     if constexpr (sizeof...(Arrays) == 1 && (HasRunTimeWidth<Arrays> && ...)) {
@@ -49,14 +76,6 @@ class SoloBinScatter {
     } else {
       move_all(further...);
     }
-  }
-
- private:
-  template <class To, class Item>
-  KOKKOS_FORCEINLINE_FUNCTION static void append(To const& to, std::int64_t position, Item item) {
-    to.store(position, item);
-    // There are too many streams for the processor to follow by itself.
-    prefetch<true>(to.address(position), cache_line_bytes / 2);
   }
 };
 

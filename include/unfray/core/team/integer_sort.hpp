@@ -54,7 +54,8 @@ struct SortHints {
   /// Arrays that the caller will write and read next, to be prefetched: one of each during each of two passes.
   Stream writes[2];
   Stream reads[2];
-  /// Integers that differ only in this many low bits come in ascending order.
+  /// Integers that differ only in this many low bits came in ascending order, which only a lone thread keeps as it
+  /// bins them, and so only a lone thread relies on.
   int ordered_bits = 0;
 };
 

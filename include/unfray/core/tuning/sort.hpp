@@ -45,13 +45,15 @@ struct SortTuning : CoreTuning<hardware> {
   static constexpr int min_hashed_keys = tuned(hardware, 65536, 1 << 22);
   static constexpr int hash_bits = tuned(hardware, 11, 10);
 
-  /// A list up to this long is short. A team packs up to short_keys of their keys into scratch, at 24 bytes each.
+  /// A list up to this long is short. A team packs up to short_keys of their keys into scratch, at 32 bytes each.
   static constexpr int short_list = tuned(hardware, 32, 128);
-  static constexpr int short_keys = tuned(hardware, 512, 1024);
+  static constexpr int short_keys = tuned(hardware, 1024, 768);
+  /// The vectors of those keys that a thread ranks at once.
+  static constexpr int short_vectors = tuned(hardware, 4, 1);
   static constexpr int lists_per_tile = tuned(hardware, 1024, 256);
 
   /// What a thread takes in one step of a reduction: keys to bin, and entries of an order to check.
-  static constexpr int keys_per_step = tuned(hardware, 64, 1);
+  static constexpr int keys_per_step = tuned(hardware, 512, 1);
   static constexpr int entries_per_step = tuned(hardware, 256, 8);
 
   /// A merge sort starts from runs of first_run items, and each thread then merges merge_items at a time.

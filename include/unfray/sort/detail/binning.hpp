@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <unfray/sort/bin_ops.hpp>
 #include <unfray/sort/detail/merge_sort.hpp>
+#include <unfray/sort/detail/permute.hpp>
 #include <unfray/sort/detail/segment_sort.hpp>
 
 // BinSort's work: a stable sort by bin number, the bins' bounds, and a merge sort within them if it is asked for.
@@ -17,11 +18,6 @@ struct BinnedKeys {
   Op op;
   int first;
   int size;
-
-  KOKKOS_FUNCTION bool is_clamped([[maybe_unused]] int const index) const {
-    if constexpr (requires { op.is_clamped(keys, index); }) return op.is_clamped(keys, index);
-    return false;
-  }
 
   // Operators take their indices by reference, and not always a const one.
   template <class Index>
@@ -52,43 +48,54 @@ struct BinCheck {
 };
 
 /// Writes what each key is sorted by: its bin above its index, or else the key itself, with its index as the value.
-template <class Binned, class Index, class Bits, bool ByKey, int Step>
+template <class Keys, class Op, class Index, class Bits, bool ByKey, int Step>
 struct LoadBins {
-  Binned binned;
+  static constexpr int items_per_index = Step;
+  BinnedKeys<Keys, Op> binned;
   BinTables<Index> tables;
   int index_bits;
   Bits* sort_keys;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t step, BinCheck& check) const {
+  UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void operator()(std::int64_t step, BinCheck& check) const {
     Range const mine = tile_range(step, Step, binned.size);
-    load(binned, binned.first + static_cast<int>(mine.first), static_cast<int>(mine.size()), tables.order + mine.first,
-         sort_keys + mine.first, check);
+    // Kokkos 5 may pad rows. A compiler that knows their stride loads whole vectors, which is twice as fast.
+    if constexpr (entries_at_once<Keys> > 1) {
+      Keys const dense(binned.keys.data(), binned.keys.extent(0), entries_at_once<Keys>);
+      if (binned.keys.stride(0) == dense.stride(0)) return load(dense, mine, check);
+    }
+    load(binned.keys, mine, check);
   }
 
-  // With nothing written that could be read again, the loop can become vector code.
-  KOKKOS_FUNCTION void load(Binned const& from, int first, int size, [[maybe_unused]] Index* __restrict indices,
-                            Bits* __restrict bits, BinCheck& check) const {
+  UNFRAY_LANE_FUNCTION void load(Keys const& keys, Range mine, BinCheck& check) const {
+    // With these copies in registers, the loop can become vector code.
+    auto const op = binned.op;
+    int const first = binned.first + static_cast<int>(mine.first);
+    auto const size = static_cast<int>(mine.size());
+    [[maybe_unused]] Index* const indices = tables.order + mine.first;
+    Bits* const bits = sort_keys + mine.first;
     int clamped = 0;
     int first_stray = size;
+    UNFRAY_INDEPENDENT_LANES
     for (int offset = 0; offset < size; ++offset) {
       int const index = first + offset;
-      clamped += from.is_clamped(index) ? 1 : 0;
+      if constexpr (requires { op.is_clamped(keys, index); }) clamped += op.is_clamped(keys, index) ? 1 : 0;
       if constexpr (ByKey) {
-        bits[offset] = Kokkos::bit_cast<Bits>(from.keys(index));
+        bits[offset] = Kokkos::bit_cast<Bits>(keys(index));
         indices[offset] = static_cast<Index>(index);
       } else {
-        auto const bin = static_cast<std::uint32_t>(from.op.bin(from.keys, index));
+        auto const bin = static_cast<std::uint32_t>(op.bin(keys, index));
         bits[offset] = Bits{bin} << index_bits | index;
         first_stray = Kokkos::min(first_stray, bin < static_cast<std::uint32_t>(tables.bins) ? +size : +offset);
       }
     }
-    check += {clamped, {first_stray < size ? first - from.first + first_stray : int64_max}};
+    check += {clamped, {first_stray < size ? mine.first + first_stray : int64_max}};
   }
 };
 
 /// Takes the order from the sorted keys, and writes where each bin with keys ends, in the place of its count.
 template <class Op, class Index, class Bits, bool ByKey, int Step>
 struct MarkBinEnds {
+  static constexpr int items_per_index = Step;
   Op op;
   Bits const* sort_keys;
   int size;
@@ -101,13 +108,16 @@ struct MarkBinEnds {
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t step) const {
-    Range const mine = tile_range(step, Step, size);
+    Range mine = tile_range(step, Step, size);
+    for (std::int64_t rank = mine.first; !ByKey && rank < mine.last; ++rank) {
+      tables.order[rank] = static_cast<Index>(sort_keys[rank] & ((1U << index_bits) - 1));
+    }
     // A bin that goes on into the next step is left to the step in which it ends, so no two threads write one entry.
     int const unfinished = mine.last < size ? bin_at(mine.last) : -1;
-    for (std::int64_t rank = mine.first; rank < mine.last; ++rank) {
-      if (!ByKey) tables.order[rank] = static_cast<Index>(sort_keys[rank] & ((1U << index_bits) - 1));
-      if (int const bin = bin_at(rank); bin != unfinished) tables.counts[bin] = static_cast<int>(rank + 1);
-    }
+    while (mine.size() > 0 && bin_at(mine.last - 1) == unfinished) --mine.last;
+    UNFRAY_UNROLL(4)
+    for (std::int64_t rank = mine.first; rank < mine.last; ++rank)
+      tables.counts[bin_at(rank)] = static_cast<int>(rank + 1);
   }
 };
 
@@ -141,13 +151,15 @@ std::int64_t sort_into_bins(Call const& call, BinnedKeys<Keys, Op> const& binned
   using Bits = UnsignedOfSize<sizeof(Sorted)>;
   constexpr int step = Call::Tuning::keys_per_step;
   Bits* const sort_keys = call.workspace.keys.template get<Bits>(call.name, call.exec, binned.size);
+  int const index_bits = significant_bits(binned.first + binned.size);
   SortBuffers<Bits, ByKey> const buffers{Codec<Bits, ByKey>::template of<Sorted>(false),
-                                         {{sort_keys}, ByKey ? AnyColumn::at(tables.order) : AnyColumn{}}};
+                                         {{sort_keys}, ByKey ? AnyColumn::at(tables.order) : AnyColumn{}},
+                                         {},
+                                         ByKey ? 0 : index_bits};
   ListTotals const totals = checked_totals(call, Whole{}, binned.size);
   SegmentSort sorter(call, buffers, totals);
 
-  int const index_bits = significant_bits(binned.first + binned.size);
-  LoadBins<BinnedKeys<Keys, Op>, Index, Bits, ByKey, step> const load{binned, tables, index_bits, sort_keys};
+  LoadBins<Keys, Op, Index, Bits, ByKey, step> const load{binned, tables, index_bits, sort_keys};
   auto const check = reduce_indices<BinCheck>("unfray::sort::load_bins", call.exec, divide_up(binned.size, step), load);
   if (check.stray.found()) {
     Bits stray = 0;

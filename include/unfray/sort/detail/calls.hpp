@@ -149,7 +149,7 @@ struct Argsort {
   auto operator()(Call const& call, Order const& order, Lists const& lists, Keys const& keys) const {
     ListTotals const totals = checked_totals(call, lists, keys.extent(0));
     using Out = Array<std::int64_t, typename Call::Exec>;
-    auto out = allocate<Out>(call.name, "unfray::sort::order", call.exec, totals.keys.value());
+    auto out = allocate<Out>(call.name, "unfray::sort::order", call.exec, totals.keys);
     write(call, order, lists, totals, keys, out);
     return out;
   }
@@ -158,8 +158,8 @@ struct Argsort {
   void operator()(Call const& call, Order const& order, Lists const& lists, Keys const& keys, Out const& out) const {
     require_apart(call.name, writes("out", out), reads("keys", keys), reads("lists", lists));
     ListTotals const totals = checked_totals(call, lists, keys.extent(0));
-    if (static_cast<std::int64_t>(out.extent(0)) != totals.keys.value()) {
-      fail(call.name, {"out must have one entry for each key, but has ", out.extent(0), " for ", totals.keys.value()});
+    if (static_cast<std::int64_t>(out.extent(0)) != totals.keys) {
+      fail(call.name, {"out must have one entry for each key, but has ", out.extent(0), " for ", totals.keys});
     }
     constexpr auto greatest = static_cast<std::uint64_t>(std::numeric_limits<typename Out::value_type>::max());
     if (totals.longest > 0 && static_cast<std::uint64_t>(totals.longest - 1) > greatest) {
@@ -186,9 +186,8 @@ struct ApplyPermutation {
     if constexpr (is_lists<Lists>) {
       ListTotals const totals = checked_totals(call, lists, int64_max);
       (require_reach(call.name, "values", views.extent(0), totals.check.reach), ...);
-      if (size != totals.keys.value()) {
-        fail(call.name,
-             {"order must have one entry for each row in the lists, but has ", size, " for ", totals.keys.value()});
+      if (size != totals.keys) {
+        fail(call.name, {"order must have one entry for each row in the lists, but has ", size, " for ", totals.keys});
       }
       require_disjoint(call, lists, totals);
       PackedLists const packed = pack(call, lists, totals);

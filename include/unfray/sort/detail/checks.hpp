@@ -73,6 +73,7 @@ struct OrderCheck {
 
 template <class Index, int Step>
 struct CheckOrder {
+  static constexpr int items_per_index = Step / 8;
   Column<Index const> order;
   PackedLists packed;
 

@@ -130,7 +130,8 @@ struct PlanSegments : Level<Buffers> {
 
 template <class Buffers, class Tuning>
 struct CountChunks : Level<Buffers> {
-  using Scratch = RawArray<int, Tuning::max_bins>;
+  static constexpr int copies = 4;
+  using Scratch = RawArray<int, Tuning::max_bins * copies>;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& histogram) const {
@@ -138,9 +139,11 @@ struct CountChunks : Level<Buffers> {
     auto const& plan = this->plans[chunk.segment_number];
     auto const keys = this->buffers.source(chunk.segment).keys.from(chunk.offset);
     count_bins<Tuning::held>(team, this->buffers.codec, plan.map, keys, plan.action == plan.bin ? chunk.size : 0,
-                             histogram.items, this->bin_count);
+                             histogram.items, this->bin_count, copies);
     for (int bin = team.rank(); bin < this->bin_count; bin += team.size()) {
-      this->entry(chunk.segment.chunks, bin, team.tile())[1] = histogram[bin];
+      int count = 0;
+      for (int copy = 0; copy < copies; ++copy) count += histogram[bin * copies + copy];
+      this->entry(chunk.segment.chunks, bin, team.tile())[1] = count;
     }
   }
 };

@@ -57,28 +57,27 @@ struct Whole {
 
 struct ListTotals {
   ListsCheck check;
-  Count keys;
+  std::int64_t keys = 0;
   /// The least start of a list that is not empty.
   std::int64_t lowest = int64_max;
   std::int64_t longest = 0;
   /// Lists that are not short, and the keys in lists that are longer than a tile.
   std::int64_t long_lists = 0;
-  Count keys_beyond_tiles;
+  std::uint64_t keys_beyond_tiles = 0;
   /// Lists that start before the one before them stops.
   std::int64_t steps_back = 0;
 
   template <class Tuning>
   KOKKOS_FUNCTION void add_list(std::int64_t start, std::int64_t length) {
-    keys += Count(length);
-    lowest = Kokkos::min(lowest, length > 0 ? start : lowest);
-    longest = Kokkos::max(longest, length);
+    std::int64_t const start_if_filled = length > 0 ? start : int64_max;
+    lowest = start_if_filled < lowest ? start_if_filled : lowest;
+    longest = length > longest ? length : longest;
     long_lists += length > Tuning::short_list ? 1 : 0;
-    if (length > Tuning::tile) keys_beyond_tiles += Count(length);
+    keys_beyond_tiles += length > Tuning::tile ? length : 0;
   }
 
   KOKKOS_FUNCTION ListTotals& operator+=(ListTotals const& other) {
     check += other.check;
-    keys += other.keys;
     lowest = Kokkos::min(lowest, other.lowest);
     longest = Kokkos::max(longest, other.longest);
     long_lists += other.long_lists;
@@ -108,19 +107,23 @@ ListTotals checked_totals(Call const& call, Lists const& lists, std::int64_t key
   if constexpr (std::is_same_v<Lists, Whole>) {
     totals.add_list<typename Call::Tuning>(0, key_count);
     totals.long_lists = 0;
-    totals.check.reach = key_count;
+    totals.check.reach = totals.keys = key_count;
   } else {
     using Functor = AddUpLists<Lists, typename Call::Tuning>;
     totals = reduce_indices<ListTotals>("unfray::sort::check_lists", call.exec, lists.size(), Functor{lists});
     totals.check.require_valid(call.name, call.exec, lists);
     require_reach(call.name, "keys", key_count, totals.check.reach);
-    require_countable(call.name, totals.keys);
+    // The check's sum may have wrapped round only where lists overlap on a vast scale.
+    Count const most = Count(totals.longest) * Count(lists.size());
+    if (most.overflowed()) require_countable(call.name, CheckLists<Lists>{lists}.template run<Count>(call.exec));
+    totals.keys = static_cast<std::int64_t>(totals.check.elements);
   }
   return totals;
 }
 
 /// Lists that lie back to back from position 0. One list needs no offsets in memory.
 struct PackedLists {
+  static constexpr bool adjacent = true;
   std::int64_t const* offsets;
   std::int64_t lists;
   std::int64_t items;
@@ -131,18 +134,19 @@ struct PackedLists {
 
   KOKKOS_FUNCTION std::int64_t size() const { return lists; }
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return (*this)(list); }
-  KOKKOS_FUNCTION std::int64_t length(std::int64_t list) const { return start(list + 1) - start(list); }
+  KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return (*this)(list + 1); }
+  KOKKOS_FUNCTION std::int64_t length(std::int64_t list) const { return stop(list) - start(list); }
 };
 
 /// Numbers the keys of checked lists, list after list, wherever and however often they lie in the content.
 template <class Call, class Lists>
 PackedLists pack([[maybe_unused]] Call const& call, [[maybe_unused]] Lists const& lists, ListTotals const& totals) {
   if constexpr (std::is_same_v<Lists, Whole>) {
-    return {nullptr, 1, totals.keys.value()};
+    return {nullptr, 1, totals.keys};
   } else {
     reserve(call.name, "unfray::sort::offsets", call.exec, call.workspace.offsets, lists.size() + 1);
     write_offsets(call.exec, lists, call.workspace.offsets);
-    return {call.workspace.offsets.data(), lists.size(), totals.keys.value()};
+    return {call.workspace.offsets.data(), lists.size(), totals.keys};
   }
 }
 

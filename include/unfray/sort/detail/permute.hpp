@@ -28,7 +28,7 @@ template <class Lists, class Call>
 Permutation take_permutation(Call const& call, ListTotals const& totals) {
   Range const span = totals.span();
   int const width = span.size() <= std::int64_t{1} << 32 ? 4 : 8;
-  Permutation permutation{{nullptr, 1, width}, totals.keys.value(), span.first, span.first, {nullptr, 1, width}};
+  Permutation permutation{{nullptr, 1, width}, totals.keys, span.first, span.first, {nullptr, 1, width}};
   call.workspace.orders.divide(call.name, call.exec, [&](Arena& arena) {
     permutation.sources.data = static_cast<char*>(arena.take_bytes(permutation.size, width));
     if (!Lists::adjacent) permutation.targets.data = static_cast<char*>(arena.take_bytes(permutation.size, width));

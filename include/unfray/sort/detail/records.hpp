@@ -148,6 +148,8 @@ struct SortBuffers {
   Codec<Bits, stable> codec;
   Side home;
   Side spare = {};
+  /// Keys that differ only in this many low bits come in ascending order.
+  int ordered_bits = 0;
 
   KOKKOS_FUNCTION Side destination(Segment const& segment) const { return home.from(segment.first); }
   KOKKOS_FUNCTION Side spare_part(Segment const& segment) const { return spare.from(segment.first_spare); }

@@ -87,7 +87,7 @@ class SegmentSort {
   SegmentSort(Call const& call, Buffers const& buffers, ListTotals const& totals)
       : call_(call), totals_(totals), level_{buffers} {
     long_lists_ = call.workspace.segments.template get<Segment>(call.name, call.exec, totals.long_lists);
-    std::int64_t const keys = totals.keys_beyond_tiles.value();
+    auto const keys = static_cast<std::int64_t>(totals.keys_beyond_tiles);
     if (keys == 0) return;
     std::int64_t const chunks = Tuning::chunks(concurrency_of(call.exec));
     team_limit_ = std::clamp<std::int64_t>(divide_up(keys, chunks), Tuning::tile, max_team_keys);
@@ -115,10 +115,11 @@ class SegmentSort {
   }
 
   void run(Whole /*lists*/) {
-    std::int64_t const size = totals_.keys.value();
+    std::int64_t const size = totals_.keys;
     if constexpr (!Buffers::stable) {
       DistinctKeysPass<Bits, Tuning> const pass{level_.buffers.home.keys, size, level_.chunk_size, distinct_, sample_};
-      if (size >= Tuning::min_hashed_keys && sort_few_distinct(call_, level_.buffers.codec, pass)) return;
+      bool const may_repeat = level_.buffers.ordered_bits == 0;
+      if (may_repeat && size >= Tuning::min_hashed_keys && sort_few_distinct(call_, level_.buffers.codec, pass)) return;
     }
     sort({nullptr, 1, {0, 0, size, false}});
   }
@@ -145,7 +146,7 @@ class SegmentSort {
   void sort(Segments segments) {
     auto const& exec = call_.exec;
     level_.depth = 0;
-    for (std::int64_t keys = totals_.keys.value(); keys > 0; ++level_.depth) {
+    for (std::int64_t keys = totals_.keys; keys > 0; ++level_.depth) {
       SegmentTotals const large = scan_indices<SegmentTotals>(
           "unfray::sort::large_segments", exec, level_.segments != nullptr ? segments.count : 0,
           CollectLargeSegments{segments, team_limit_, level_.chunk_size, level_.segments});

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <type_traits>
+#include <unfray/core/team/overrun.hpp>
 #include <unfray/core/team/scan.hpp>
 #include <unfray/core/vector/lanes.hpp>
 #include <unfray/sort/detail/packing.hpp>
@@ -32,21 +33,24 @@ struct MoveToRank {
   }
 };
 
-/// Sorts the short lists among `lists`, without a branch on any key. A team packs as many as fit into scratch, and each
-/// key counts those in its list that precede it. The Task loads the code and an Item for each key, and stores that Item
-/// at the key's rank.
+/// Sorts the short lists among `lists`, without a branch on any key. A team packs as many as fit into scratch. There a
+/// key moves on by one for each later key of its list that is less, and back by one for each earlier one that is
+/// greater. The Task loads the code and an Item for each key, and stores that Item in the key's new place.
 template <class Task, class Lists, class Tuning>
 struct RankShortLists {
   /// Vector units compare signed integers best.
   using Signed = std::make_signed_t<typename Task::Code>;
-  static constexpr int capacity = Tuning::short_keys;
   using Ops = Lanes<Signed>;
   static constexpr int lanes = lane_count<Signed>;
-  static_assert(Tuning::short_list <= capacity);
+  static constexpr int group = Tuning::short_vectors * lanes;
+  static constexpr int capacity = Tuning::short_keys;
+  static_assert(Tuning::short_list <= 256 && capacity % group == 0);
 
   struct Scratch {
-    Signed codes[capacity + lanes];
-    Signed indices[Tuning::short_list + lanes];
+    /// Lanes that reach beyond a list are computed and then dropped.
+    alignas(cache_line_bytes) Signed padded_codes[capacity + 2 * Tuning::short_list];
+    /// At first a key's index in its list, plus 256 for each key after it. In the end, how far it moves.
+    Signed places[capacity + 16];
     typename Task::Item items[capacity];
     int offsets[Tuning::lists_per_tile + 1];
   };
@@ -62,55 +66,79 @@ struct RankShortLists {
       std::int64_t const length = lists.length(mine.first + list);
       scratch.offsets[list] = length <= Tuning::short_list ? static_cast<int>(length) : 0;
     }
-    // Lanes beyond the end of a list are computed and then dropped.
-    for (int key = team.rank(); key < capacity + lanes; key += team.size()) scratch.codes[key] = 0;
-    for (int key = team.rank(); key < Tuning::short_list + lanes; key += team.size()) scratch.indices[key] = key;
     scan_with_total(team, scratch.offsets, count);
 
     Task const own = task;
+    Signed* const codes = scratch.padded_codes + Tuning::short_list;
     auto const offset_of = [&](std::int64_t list) { return scratch.offsets[list]; };
-    for (Range keys{0, 0}; keys.last < offset_of(count);) {
-      keys = {keys.last, offset_of(find_segment(offset_of, {0, count + 1}, keys.last + capacity))};
-      // visit(list, where it lies in scratch, indices within it)
-      auto const for_each_part = [&](auto const& visit) {
-        for_each_piece(team, offset_of, count, keys, [&](std::int64_t list, Range piece) {
-          int const offset = offset_of(list);
-          visit(mine.first + list, Range{offset - keys.first, offset_of(list + 1) - keys.first},
-                Range{piece.first - offset, piece.last - offset});
+    for (std::int64_t first = 0, last = 0; offset_of(last) < offset_of(count); first = last) {
+      int const base = offset_of(first);
+      last = find_segment(offset_of, {first, count + 1}, base + capacity);
+      int const size = offset_of(last) - base;
+      auto const packed = [&](std::int64_t list) { return offset_of(first + list) - base; };
+      for (std::int64_t list = team.rank(); list < last - first; list += team.size()) {
+        Range const keys{packed(list), packed(list + 1)};
+        auto const place = static_cast<Signed>(256 * (keys.size() - 1));
+        write_with_overrun<16>(team, {0, keys.size()}, capacity + 16 - keys.first, [&](std::int64_t index) {
+          scratch.places[keys.first + index] = place - 255 * static_cast<Signed>(index);
+        });
+      }
+      team.barrier();
+
+      // visit(key in scratch, its position, its output). Lists that lie back to back need only one loop for all.
+      std::int64_t const lowest = mine.first + first;
+      bool const are_joined = Lists::adjacent && lists.stop(mine.first + last - 1) - lists.start(lowest) == size;
+      auto const for_each_key = [&](auto const& visit) UNFRAY_INLINED {
+        auto const part = [&](std::int64_t list) { return are_joined && list > 0 ? size : packed(list); };
+        for_each_piece(team, part, are_joined ? 1 : last - first, {0, size}, [&](std::int64_t list, Range keys) {
+          std::int64_t const start = lists.start(lowest + list);
+          std::int64_t const position = start - packed(list);
+          std::int64_t const output = own.first_output(lowest + list, start) - packed(list);
+          UNFRAY_UNROLL(4)
+          for (std::int64_t key = keys.first; key < keys.last; ++key) visit(key, position + key, output + key);
         });
         team.barrier();
       };
-      for_each_part([&](std::int64_t list, Range packed, Range indices) {
-        std::int64_t const start = lists.start(list);
-        for (std::int64_t index = indices.first; index < indices.last; ++index) {
-          auto const code = own.load(start + index, static_cast<int>(index), scratch.items[packed.first + index]);
-          scratch.codes[packed.first + index] = static_cast<Signed>(code ^ ~(~decltype(code){0} >> 1));
-        }
+      for_each_key([&](std::int64_t key, std::int64_t position, std::int64_t /*output*/) {
+        auto const code = own.load(position, static_cast<int>(scratch.places[key] & 255), scratch.items[key]);
+        codes[key] = static_cast<Signed>(code ^ ~(~decltype(code){0} >> 1));
       });
-      for_each_part([&](std::int64_t list, Range packed, Range indices) {
-        std::int64_t const output = own.first_output(list, lists.start(list));
-        for (std::int64_t first = indices.first; first < indices.last; first += lanes) {
-          Signed ranks[lanes];
-          Ops::store(ranks, ranks_from(first, scratch.codes + packed.first, scratch.indices, packed.size()));
-          for (int lane = 0; lane < lanes && first + lane < indices.last; ++lane) {
-            own.store(output + ranks[lane], scratch.items[packed.first + first + lane]);
-          }
-        }
+      for (int key = group * team.rank(); key < size; key += group * team.size()) {
+        find_moves(codes + key, scratch.places + key, Kokkos::min(size - key, +group));
+      }
+      team.barrier();
+      for_each_key([&](std::int64_t key, std::int64_t /*position*/, std::int64_t output) {
+        own.store(output + scratch.places[key], scratch.items[key]);
       });
     }
   }
 
-  /// The ranks among `length` codes of those from `first` on, one in each lane of a vector.
-  KOKKOS_FORCEINLINE_FUNCTION static auto ranks_from(std::int64_t first, Signed const* codes, Signed const* indices,
-                                                     std::int64_t length) {
+  /// Turns the places of a group of keys, of which `size` exist, into their moves.
+  KOKKOS_FORCEINLINE_FUNCTION static void find_moves(Signed const* codes, Signed* places, int size) {
     using Vector = typename Ops::Vector;
-    Vector const own_codes = Ops::load(codes + first);
-    Vector const own_indices = Ops::load(indices + first);
-    Vector ranks = {};
-    for (std::int64_t other = 0; other < length; ++other) {
-      ranks += Vector((codes[other] < own_codes) | ((codes[other] == own_codes) & (indices[other] < own_indices))) & 1;
+    Signed farthest = 0;
+    for (int key = 0; key < group; ++key) {
+      Signed const place = key < size ? +places[key] : 0;
+      farthest = Kokkos::max(farthest, Kokkos::max<Signed>(place & 255, place >> 8));
     }
-    return ranks;
+    Vector on[Tuning::short_vectors] = {};
+    Vector back[Tuning::short_vectors] = {};
+    Vector distances = {};
+    for (std::int64_t distance = 1; distance <= farthest; ++distance) {
+      distances += 1;
+      UNFRAY_UNROLL(4)
+      for (int vector = 0; vector < Tuning::short_vectors; ++vector) {
+        Signed const* const at = codes + vector * lanes;
+        Vector const code = Ops::load(at);
+        Vector const place = Ops::load(places + vector * lanes);
+        on[vector] = ((place >> 8) >= distances) & (Ops::load(at + distance) < code) ? on[vector] + 1 : on[vector];
+        back[vector] =
+            ((place & 255) >= distances) & (Ops::load(at - distance) > code) ? back[vector] + 1 : back[vector];
+      }
+    }
+    UNFRAY_UNROLL(4)
+    for (int vector = 0; vector < Tuning::short_vectors; ++vector)
+      Ops::store(places + vector * lanes, on[vector] - back[vector]);
   }
 };
 

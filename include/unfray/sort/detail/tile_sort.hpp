@@ -24,7 +24,7 @@ class TileSort {
     // The next segment is most often the next in memory.
     SortHints const hints{{{to.keys.data, key_bytes}, {to.values.data, to.values.width}},
                           {{from.values.data, from.values.width}, {from.keys.address(size), key_bytes}},
-                          Buffers::stable ? index_bits : 0};
+                          Buffers::stable ? index_bits : buffers.ordered_bits};
 
     Integer* __restrict const input = integers_.input();
     MinMax<Integer> range;
