@@ -293,7 +293,9 @@ bool add_matrix_passes(Builder& builder, Nest nest) {
   step.update = nest.update;
   for (NestArray const& array : nest.arrays) step.locations.push_back(array.source.location);
   MatrixPass& pass = step.matrix;
-  if (std::max(nest.count(outer), panels) > UINT32_MAX || !write_pass(nest, tile, outer, limits, pass)) return false;
+  if (std::max(size_of(outer, nest.extents) * static_cast<double>(parts), static_cast<double>(panels)) > UINT32_MAX ||
+      !write_pass(nest, tile, outer, limits, pass))
+    return false;
   pass.tiles = static_cast<std::uint32_t>(nest.count(outer));
   pass.panels = static_cast<std::uint32_t>(panels);
   pass.panels_per_part = static_cast<std::uint32_t>(ceiling(panels, parts));

@@ -12,6 +12,14 @@ T contract_and_plan(Kokkos::View<T**> const& matrix, Kokkos::View<Weight*> const
   return unfray::to_scalar(exec, unfray::contract(exec, unfray::conj(tensor), unfray::delta(i, j)));
 }
 
+double truncate_and_measure(unfray::Tensor<double> const& tensor, unfray::Index const& kept) {
+  Kokkos::DefaultExecutionSpace const exec;
+  auto const sum =
+      unfray::add(exec, unfray::slice(tensor, tensor.indices()[0], kept), unfray::zeros<double>(exec, {kept}));
+  unfray::set_element(exec, sum, {{kept, 0}}, unfray::element(exec, sum, {{kept, 1}}));
+  return unfray::norm(exec, sum);
+}
+
 using Complex = Kokkos::complex<double>;
 
 template float contract_and_plan(Kokkos::View<float**> const&, Kokkos::View<float*> const&);

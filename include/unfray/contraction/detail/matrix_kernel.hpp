@@ -6,7 +6,6 @@
 #include <unfray/contraction/detail/matrix_pass.hpp>
 #include <unfray/contraction/detail/offsets.hpp>
 #include <unfray/contraction/detail/row.hpp>
-#include <unfray/core/balance.hpp>
 #include <unfray/core/team/team.hpp>
 #include <unfray/core/tuning/contraction.hpp>
 #include <utility>
@@ -82,29 +81,31 @@ struct MultiplyTiles {
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     fill_tables(team, scratch);
-    auto const groups = static_cast<std::uint32_t>((std::uint64_t{pass.tiles} - 1) / pass.tiles_per_task + 1);
-    std::int64_t const part = team.tile() / groups;
-    Range const tiles = tile_range(team.tile() % groups, pass.tiles_per_task, pass.tiles);
-    Range const panels = tile_range(part, pass.panels_per_part, pass.panels);
-    auto const panel_at = [&](std::int64_t tile, std::int64_t number) {
-      auto const at = static_cast<std::uint32_t>(tile);
-      auto const deep = static_cast<std::uint32_t>(number);
-      return Panel{{offset(0, at, deep) + part * pass.part_stride, offset(1, at, deep), offset(2, at, deep)},
-                   size(row_axis, at),
-                   size(column_axis, at),
-                   size(depth_axis, deep),
-                   number == panels.first,
-                   number + 1 == panels.last};
+    // A task is several tiles, or a part of their sums. On a GPU, wider counters would not leave enough registers.
+    std::uint32_t const groups = (pass.tiles - 1) / pass.tiles_per_task + 1;
+    auto const part = static_cast<std::uint32_t>(team.tile()) / groups;
+    std::uint32_t tile = static_cast<std::uint32_t>(team.tile()) % groups * pass.tiles_per_task;
+    std::uint32_t const last_tile = tile + Kokkos::min(pass.tiles_per_task, pass.tiles - tile);
+    std::uint32_t step = 0;
+    auto const this_panel = [&] {
+      std::uint32_t const number = part * pass.panels_per_part + step;
+      return Panel{{offset(0, tile, 0) + part * pass.part_stride, offset(1, tile, number), offset(2, tile, number)},
+                   size(row_axis, tile),
+                   size(column_axis, tile),
+                   size(depth_axis, number),
+                   step == 0,
+                   step + 1 == pass.panels_per_part || number + 1 == pass.panels};
     };
     Panel held{};
-    Panel panel = panel_at(tiles.first, panels.first);
-    for (std::int64_t tile = tiles.first, number = panels.first; tile < tiles.last;) {
+    Panel panel = this_panel();
+    while (tile < last_tile) {
       team.barrier();
       copy_panels(team, scratch, panel, held);
       team.barrier();
-      if (++number == panels.last) ++tile, number = panels.first;
       held = panel;
-      if (tile < tiles.last) panel = panel_at(tile, number);
+      step = held.is_last ? 0 : step + 1;
+      if (held.is_last) ++tile;
+      if (tile < last_tile) panel = this_panel();
       add_panel(team, scratch, held, panel);
     }
     if (blend.streams) finish_streaming_lines();

@@ -3,7 +3,6 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
-#include <type_traits>
 #include <unfray/core/bounds_check.hpp>
 #include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/team/rows.hpp>
@@ -96,15 +95,14 @@ struct PanelCopy {
         continue;
       }
       int const stop = steps.contiguous < side ? last : Kokkos::min(step + side, last);
-      auto const gather = [&](auto count) UNFRAY_INLINED {
+      auto const gather = [&](int count) UNFRAY_INLINED {
         for (; step < stop; ++step) {
           T const* const from = data + steps.offsets[step];
           store(step,
                 Wide::generate([&](int i) UNFRAY_INLINED { return i < count ? *check(from + offsets[i]) : T{}; }));
         }
       };
-      lanes.size - lane <= few ? gather(std::integral_constant<int, few>{})
-                               : gather(std::integral_constant<int, side>{});
+      lanes.size - lane <= few ? gather(few) : gather(side);
     }
   }
 };

@@ -69,7 +69,7 @@ struct MatrixTuning {
   /// A thread's sums fill three quarters of its registers: this many packs in each of this many columns.
   static constexpr int block_packs = tuned(hardware, UNFRAY_VECTOR_BYTES == 64 ? 3 : 1, 1);
   static constexpr int block_columns =
-      tuned(hardware, std::clamp(3 * UNFRAY_VECTOR_BYTES / 16, 3, 8) / (is_complex<T> ? 2 : 1), 4);
+      tuned(hardware, std::clamp(3 * UNFRAY_VECTOR_BYTES / 16, 3, 8), 4) / (is_complex<T> ? 2 : 1);
   /// The blocks of this many threads interleave, and together make a band of rows.
   static constexpr int block_threads = tuned(hardware, 1, 16);
   static constexpr int row_granule = block_threads * pack_items;
