@@ -33,7 +33,7 @@ inline constexpr int share_bits = 31;
 inline constexpr auto share_table = [] {
   constexpr std::uint64_t next = 4283353945;  // 2^32 * 2^(-1 / doubling)
   std::array<std::uint64_t, doubling> table{std::uint64_t{1} << share_bits};
-  for (int gap = 1; gap < doubling; ++gap) table[gap] = (table[gap - 1] * next >> 32) + 2;
+  for (int gap = 1; gap < doubling; ++gap) table[gap] = table[gap - 1] * next >> 32;
   return table;
 }();
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include "nest.hpp"
 #include "order_steps.hpp"
-#include "slicing.hpp"
+#include "slice_steps.hpp"
 
 // Plans a whole call: its order, the slices that make it fit, and what must happen to the output around them.
 namespace unfray::detail {
@@ -71,48 +71,6 @@ void clear_output(Builder const& builder, Operand const& out) {
   Builder(builder.call, builder.limits, lengths, builder.schedule).multiply({}, whole, Update::clear_result);
 }
 
-void add_equal_slices(Builder& builder, Order const& order, EqualSlices const& slices, Factors factors, Factor out,
-                      Update update) {
-  Schedule& schedule = builder.schedule;
-  builder.extents = slices.extents;
-  for (Factor& factor : factors) factor = slices.part_of(factor, schedule);
-  out = slices.part_of(out, schedule);
-  // Adding very many slices one by one would lose digits.
-  constexpr std::int64_t longest_plain_sum = 256;
-  bool const has_subtotal = slices.group > longest_plain_sum;
-  Factor const target = has_subtotal ? builder.temporary(out.loops_by_stride()) : out;
-  if (has_subtotal) builder.multiply({}, target, Update::clear);
-  std::size_t const first_step = schedule.steps.size();
-  schedule.flops += static_cast<double>(slices.count) *
-                    add_ordered_steps(builder, order, factors, target, has_subtotal ? Update::add : update);
-  std::size_t const flush_step = schedule.steps.size();
-  if (has_subtotal) {
-    builder.multiply({target}, out, update);
-    builder.multiply({}, target, Update::clear);
-  }
-  std::int64_t const batch = std::int64_t{1} << log_of(slices.group) / doubling / 2;
-  schedule.slices.push_back({first_step, flush_step, schedule.steps.size(), slices.count, slices.group, batch});
-}
-
-/// Adds the steps of all slices, after one that clears `out` if several of them add to one element.
-void add_slices(Builder& builder, Order const& order, Slicing const& slicing, Factors const& factors, Factor const& out,
-                Update update) {
-  if (slicing.count() == 1) {
-    builder.schedule.flops += add_ordered_steps(builder, order, factors, out, update);
-    return;
-  }
-  if (!slicing.cuts_only(out.loops)) {
-    bool const is_result = update != Update::assign;
-    if (update != Update::fill_cleared_result)
-      builder.multiply({}, out, is_result ? Update::clear_result : Update::clear);
-    update = is_result ? Update::add_result : Update::add;
-  }
-  Extents const whole = builder.extents;
-  for (EqualSlices const& slices : slicing.slices(out.loops))
-    add_equal_slices(builder, order, slices, factors, out, update);
-  builder.extents = whole;
-}
-
 /// Adds the steps that write the output.
 void add_result(Builder& builder, Product const& product, Operand const& out, Order const& order,
                 Slicing const& slicing, bool sums) {
@@ -128,11 +86,13 @@ void add_result(Builder& builder, Product const& product, Operand const& out, Or
              product.covers_out ? Update::assign_result : Update::fill_cleared_result);
 }
 
-/// The loops of the largest temporary from `first` on.
-Loops largest_temporary(std::vector<Temporary> const& temporaries, std::size_t first) {
-  auto const largest = std::max_element(temporaries.begin() + static_cast<std::ptrdiff_t>(first), temporaries.end(),
-                                        [](Temporary const& a, Temporary const& b) { return a.items < b.items; });
-  return largest == temporaries.end() ? Loops() : largest->loops;
+/// Slices do not shrink what has been reserved so far, so the default limit is on top of that.
+std::int64_t workspace_limit(Builder const& builder, PlanOptions const& options) {
+  std::int64_t const item_bytes = builder.limits.item_bytes;
+  std::int64_t reserved = 0;
+  for (Temporary const& whole : builder.temporaries) reserved = std::min(reserved + whole.items, beyond_any_memory);
+  if (options.max_workspace_bytes) return std::min(*options.max_workspace_bytes / item_bytes, beyond_any_memory);
+  return std::min(builder.limits.memory_bytes / 4 / item_bytes + reserved, beyond_any_memory);
 }
 
 }  // namespace
@@ -165,42 +125,20 @@ Schedule make_schedule(std::string_view call, Network const& network, Operands c
     buffered->factors = {builder.temporary(product.out.loops_by_stride())};
   }
 
-  // Slices do not shrink what has been reserved so far, so the default limit is on top of it.
-  std::size_t const whole_steps = schedule.steps.size();
-  std::size_t const whole_temporaries = builder.temporaries.size();
-  std::int64_t max_items = options.max_workspace_bytes.value_or(limits.memory_bytes / 4) / limits.item_bytes;
-  for (Temporary const& whole : builder.temporaries) max_items += options.max_workspace_bytes ? 0 : whole.items;
-  max_items = std::min(max_items, beyond_any_memory);
+  std::int64_t const max_items = workspace_limit(builder, options);
+  if (buffered && builder.temporaries.back().items > max_items) {
+    fail(call, {"out overlaps an operand, so the workspace must hold the result's ",
+                builder.temporaries.back().items * limits.item_bytes, " bytes, but max_workspace_bytes is ",
+                max_items * limits.item_bytes});
+  }
 
   Order order = choose_order(product, summed, given);
-  Slicing slicing(product.extents);
-  auto const narrow = [&](Loops const& loops) {
-    // No slicing shrinks a tensor by more than the count of its slices.
-    bool const is_hopeless = order.tree.largest_intermediate().size + log_of(slicing.count()) >
-                             log_of(max_items + 1) + log_of(Slicing::max_slices);
-    if (is_hopeless || !slicing.narrow(loops, order.tree)) {
-      fail(call, {"the contraction is larger than memory: max_workspace_bytes is ", max_items * limits.item_bytes,
-                  ", and no way to fit it in up to ", Slicing::max_slices, " slices was found"});
-    }
-    if (given.empty() && order.has_merges()) adapt_order(order.tree, log_of(slicing.count()));
+  auto const add_steps = [&](Slicing const& slicing) {
+    if (!buffered) return add_result(builder, product, out, order, slicing, !summed.empty());
+    add_slices(builder, order, slicing, product.factors, buffered->factors[0], Update::assign);
+    add_result(builder, *buffered, out, {}, Slicing(product.extents), false);
   };
-  for (;;) {
-    Loops const& largest = order.tree.largest_intermediate().loops;
-    if (!largest.empty() && size_of(largest, slicing.blocks()) > static_cast<double>(max_items)) {
-      narrow(largest);
-      continue;
-    }
-    if (buffered) add_slices(builder, order, slicing, product.factors, buffered->factors[0], Update::assign);
-    buffered ? add_result(builder, *buffered, out, {}, Slicing(product.extents), false)
-             : add_result(builder, product, out, order, slicing, !summed.empty());
-    if (place_temporaries(schedule, builder.temporaries, limits.item_bytes, max_items)) break;
-    narrow(largest_temporary(builder.temporaries, whole_temporaries));
-    builder.temporaries.resize(whole_temporaries);
-    schedule.steps.resize(whole_steps);
-    schedule.slices.clear();
-    schedule.moves.clear();
-    schedule.flops = 0;
-  }
+  fit_workspace(builder, order, given.empty(), max_items, std::cref(add_steps));
   schedule.joins = joins_of(order, product.factors);
   return schedule;
 }

@@ -45,7 +45,7 @@ class Slicing {
  private:
   std::int64_t next_block(int loop) const;
 
-  Extents const& extents_;
+  Extents extents_;
   Extents blocks_;
   Loops cut_;
   std::int64_t count_ = 1;

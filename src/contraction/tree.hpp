@@ -39,7 +39,7 @@ struct Tree {
 };
 
 /// Writing an element and reading it again takes as long as many multiplications do.
-inline Log merge_cost(Log terms, Log size) { return log_sum(terms, size + 4 * doubling); }
+inline Log merge_cost(Log terms, Log size) { return log_sum(terms, size + 3 * doubling); }
 
 /// Completes a tree that has only its leaves, with a search whose effort follows the cost that it could save.
 void search_order(Tree& tree);

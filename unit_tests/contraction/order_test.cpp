@@ -128,7 +128,7 @@ TEST(Order, IsTheSameWithEveryCompilerAndFlag) {
   auto const schedule = schedule_of(graphs::shuffled(graphs::on_vertices(graphs::three_regular(90, 1), 2), 1));
   std::uint64_t hash = 0;
   for (auto const [first, second] : schedule.joins) hash = (hash * 131 + first) * 131 + second;
-  EXPECT_EQ(hash, 3503846339132572166U);
+  EXPECT_EQ(hash, 4289986241548201397U);
 }
 
 TEST(Order, APathIsFollowedAndItsOperationsAreCounted) {
@@ -161,7 +161,25 @@ TEST(Order, BadOptionsAreRefusedBeforeAWrite) {
   EXPECT_TRUE(refuses({.path = {{0, 1}, {}}}, "names none"));
   EXPECT_TRUE(refuses({.max_workspace_bytes = -1}, "must not be negative"));
   EXPECT_TRUE(refuses({.max_workspace_bytes = 0}, "max_workspace_bytes is 0"));
+  EXPECT_TRUE(
+      fails_with([&] { unfray::einsum_into(Exec{}, PlanOptions{.max_workspace_bytes = 64}, out, "ij->ji", out); },
+                 {"must hold the result's 3200 bytes"}));
   EXPECT_EQ(elements(out), Reals(400, 7));
+}
+
+/// The search counts an element that is written as eight terms, and here each has 40 at least.
+TEST(Order, NoPathThroughAFewTensorsIsMuchCheaper) {
+  std::mt19937_64 random(1);
+  for (int const tensors : {4, 5, 6, 7}) {
+    Graph ring;
+    for (int link = 0; link < tensors; ++link) {
+      ring.tensors.push_back({ring.add_label(static_cast<std::int64_t>(40 + random() % 50)), (link + 1) % tensors});
+    }
+    double const found = schedule_of(ring).flops;
+    for (int trial = 0; trial < 50; ++trial) {
+      EXPECT_LE(found, 1.2 * schedule_of(ring, {.path = graphs::random_path(tensors, random)}).flops);
+    }
+  }
 }
 
 TEST(Order, ShuffledLatticesCostNoMoreThanASweep) {

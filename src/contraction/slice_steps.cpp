@@ -1,0 +1,88 @@
+#include "slice_steps.hpp"
+#include <algorithm>
+#include <unfray/core/error.hpp>
+#include "order_steps.hpp"
+
+namespace unfray::detail {
+namespace {
+
+void add_equal_slices(Builder& builder, Order const& order, EqualSlices const& slices, Factors factors, Factor out,
+                      Update update) {
+  Schedule& schedule = builder.schedule;
+  builder.extents = slices.extents;
+  for (Factor& factor : factors) factor = slices.part_of(factor, schedule);
+  out = slices.part_of(out, schedule);
+  // Adding very many slices one by one would lose digits.
+  constexpr std::int64_t longest_plain_sum = 256;
+  bool const has_subtotal = slices.group > longest_plain_sum;
+  Factor const target = has_subtotal ? builder.temporary(out.loops_by_stride()) : out;
+  if (has_subtotal) builder.multiply({}, target, Update::clear);
+  std::size_t const first_step = schedule.steps.size();
+  schedule.flops += static_cast<double>(slices.count) *
+                    add_ordered_steps(builder, order, factors, target, has_subtotal ? Update::add : update);
+  std::size_t const flush_step = schedule.steps.size();
+  if (has_subtotal) {
+    builder.multiply({target}, out, update);
+    builder.multiply({}, target, Update::clear);
+  }
+  std::int64_t const batch = std::int64_t{1} << log_of(slices.group) / doubling / 2;
+  schedule.slices.push_back({first_step, flush_step, schedule.steps.size(), slices.count, slices.group, batch});
+}
+
+/// The loops of the largest temporary from `first` on.
+Loops largest_temporary(std::vector<Temporary> const& temporaries, std::size_t first) {
+  auto const largest = std::max_element(temporaries.begin() + static_cast<std::ptrdiff_t>(first), temporaries.end(),
+                                        [](Temporary const& a, Temporary const& b) { return a.items < b.items; });
+  return largest == temporaries.end() ? Loops() : largest->loops;
+}
+
+}  // namespace
+
+void add_slices(Builder& builder, Order const& order, Slicing const& slicing, Factors const& factors, Factor const& out,
+                Update update) {
+  if (slicing.count() == 1) {
+    builder.schedule.flops += add_ordered_steps(builder, order, factors, out, update);
+    return;
+  }
+  if (!slicing.cuts_only(out.loops)) {
+    bool const is_result = update != Update::assign;
+    if (update != Update::fill_cleared_result)
+      builder.multiply({}, out, is_result ? Update::clear_result : Update::clear);
+    update = is_result ? Update::add_result : Update::add;
+  }
+  Extents const whole = builder.extents;
+  for (EqualSlices const& slices : slicing.slices(out.loops))
+    add_equal_slices(builder, order, slices, factors, out, update);
+  builder.extents = whole;
+}
+
+void fit_workspace(Builder& builder, Order& order, bool may_adapt, std::int64_t max_items,
+                   std::function<void(Slicing const&)> const& add_steps) {
+  Schedule& schedule = builder.schedule;
+  std::size_t const whole_steps = schedule.steps.size();
+  std::size_t const whole_temporaries = builder.temporaries.size();
+  Slicing slicing(builder.extents);
+  for (;;) {
+    Loops loops = order.tree.largest_intermediate().loops;
+    if (loops.empty() || size_of(loops, slicing.blocks()) <= static_cast<double>(max_items)) {
+      add_steps(slicing);
+      if (place_temporaries(schedule, builder.temporaries, builder.limits.item_bytes, max_items)) return;
+      loops = largest_temporary(builder.temporaries, whole_temporaries);
+      builder.temporaries.resize(whole_temporaries);
+      schedule.steps.resize(whole_steps);
+      schedule.slices.clear();
+      schedule.moves.clear();
+      schedule.flops = 0;
+    }
+    // No slicing shrinks a tensor by more than the count of its slices.
+    Log const excess = order.tree.largest_intermediate().size - log_of(max_items + 1);
+    if (excess + log_of(slicing.count()) > log_of(Slicing::max_slices) || !slicing.narrow(loops, order.tree)) {
+      fail(builder.call,
+           {"the contraction is larger than memory: max_workspace_bytes is ", max_items * builder.limits.item_bytes,
+            ", and no way to fit it in up to ", Slicing::max_slices, " slices was found"});
+    }
+    if (may_adapt && order.has_merges()) adapt_order(order.tree, log_of(slicing.count()));
+  }
+}
+
+}  // namespace unfray::detail
