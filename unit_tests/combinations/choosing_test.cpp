@@ -123,6 +123,12 @@ TEST(Ranked, AreTheFirstOfAStableSort) {
   }
 }
 
+TEST(Ranked, OfListsNeedNoFunctionAndTakeAnyScore) {
+  auto const hardest = unfray::largest<2>(Exec{}, lists_of({0, 3, 3, 4}), upload<int>({4, 9, 4, INT_MIN}));
+  EXPECT_EQ(download(hardest.counts), (Integers{2, 0, 1}));
+  EXPECT_EQ(download(hardest.positions), (Integers{1, 0, -1, -1, 3, -1}));
+}
+
 void expect_matches(Matches const& result, Tuples const& all, std::vector<Scored> const& scored) {
   PlainRows expected(all.head_count, infinity_bits);
   std::vector<char> found(all.head_count);
@@ -166,6 +172,17 @@ TEST(Match, ALoserDisplacesAFurtherHolder) {
   auto const pairs = unfray::cartesian(Exec{}, HostLists{{0}, {4}}.loose(), lists_of({0, 3}));
   auto const result = match(Exec{}, pairs, upload<float>({9, 2, 0, 100}), upload<float>({0, 5, 20}));
   EXPECT_EQ(download(result.indices), (Integers{0, 2, 1, 1, 2, 0, -1, -1}));
+}
+
+struct Likeness {
+  KOKKOS_FUNCTION double operator()(double a, double b) const { return -a * b; }
+};
+
+TEST(Match, TakesNegativeDistances) {
+  auto const pairs = unfray::cartesian(Exec{}, HostLists{{0}, {3}}.loose(), lists_of({0, 3}));
+  auto const result =
+      unfray::match(Exec{}, pairs, unfray::per_slot(upload<double>({1, 3, 2}), upload<double>({5, -1, 7})), Likeness{});
+  EXPECT_EQ(download(result.values), (std::vector<double>{1, -21, -10}));
 }
 
 TEST(Choosing, RefusesOverlapsAndSmallOutputs) {

@@ -134,6 +134,13 @@ TEST(Histogram, OfListsNeedsNoFunctionAndSeesOnlyTheirElements) {
   EXPECT_EQ(download(sums.values), (Reals{0, 2, 4, 2}));
 }
 
+TEST(Histogram, OfASelectionSeesOnlyItsTuples) {
+  auto const x = upload<float>({1, 5, 6, 2, 9});
+  auto const small = unfray::select(Exec{}, unfray::combinations<2>(Exec{}, lists_of({0, 3, 5})), x, TotalBelow{9});
+  auto const sums = unfray::histogram(Exec{}, small, x, WeightedTotal{}, RegularAxis(2, 6, 8));
+  EXPECT_EQ(download(sums.values), (Reals{0, -4, -5, 0}));
+}
+
 TEST(Histogram, OfViewsMatchesAPlainLoop) {
   std::mt19937 random(3);
   RegularAxis const x_axis(25, 0, 50);
