@@ -97,22 +97,6 @@ Case to_vector(Settings const& settings) {
   return returning(problem, 1, [=] { return unfray::to_vector(Exec{}, tensor); });
 }
 
-Case dense_product(Problem const& problem) {
-  std::vector<Tensor> operands;
-  std::vector<Array<double>> arrays;
-  for (std::string const& labels : problem.operands) {
-    arrays.push_back(make_operand<double>(problem, arrays.size()));
-    operands.push_back(unfray::row_major(arrays.back(), problem.indices(labels)));
-  }
-  Case job = returning(problem, 1, [=] { return unfray::einsum(Exec{}, problem.subscripts, operands); });
-  job.python_job = "dense_einsum";
-  job.python_argument = problem.subscripts;
-  for (std::size_t number = 0; number < arrays.size(); ++number) {
-    job.share("operand" + std::to_string(number), arrays[number], problem.shape(problem.operands[number]));
-  }
-  return job;
-}
-
 constexpr int tiny_calls = 1000;
 
 struct TinyTrace {
@@ -180,18 +164,6 @@ Registration const call_cases([] {
   add_case("contraction/scale_in_place/2048x4x2048", Tier::quick, scale_in_place);
   add_case("contraction/to_matrix/1024x2x2x1024", Tier::quick, to_matrix);
   add_case("contraction/to_vector/1024x1024", Tier::quick, to_vector);
-  add_case("contraction/dense/matrices_512", Tier::quick, [](Settings const& settings) {
-    return dense_product({"ab,bc->ac", {512, 512, 512}, settings.scale, settings.seed});
-  });
-  add_case("contraction/dense/two_sites_128", Tier::full, [](Settings const& settings) {
-    return dense_product({"abc,a,c,cde,e->abde", {128, 2, 128, 2, 128}, settings.scale, settings.seed});
-  });
-  add_case("contraction/dense/middle_index_41", Tier::full, [](Settings const& settings) {
-    return dense_product({"abc,db->adc", {301, 41, 97, 43}, settings.scale, settings.seed});
-  });
-  add_case("contraction/dense/batch_of_24x24", Tier::full, [](Settings const& settings) {
-    return dense_product({"abc,acd->abd", {500, 24, 24, 24}, settings.scale, settings.seed});
-  });
   add_case("contraction/dense/ising_8x8", Tier::quick, ising_torus);
   add_case("contraction/tiny/einsum_2x2_trace", Tier::quick, tiny_einsum);
   add_case("contraction/tiny/contract_2x2_trace", Tier::quick, tiny_contract);

@@ -15,6 +15,8 @@ struct Shape {
   Extents extents;
   Tier tier = Tier::full;
   double limit_target = 0;
+  std::string python_job = {};  // if not the usual one
+  std::string peer_target = {};
 };
 
 template <class T>
@@ -33,15 +35,15 @@ Case einsum_case(Shape const& shape, Settings const& settings, bool is_planned) 
     auto const plan = unfray::plan_einsum(Exec{}, *out, problem.subscripts, operands);
     job.run = [=] { plan.run(Exec{}, *out, operands); };
     job.limit_target = shape.limit_target;
-    job.python_inputs.clear();
   } else {
     job.run = [=] {
       *out = {};
       *out = unfray::einsum(Exec{}, problem.subscripts, operands);
     };
-    job.python_job = "einsum";
-    job.python_argument = problem.subscripts;
   }
+  job.python_job = shape.python_job.empty() && !is_planned ? "einsum" : shape.python_job;
+  job.python_argument = problem.subscripts + shape.peer_target;
+  if (job.python_job.empty()) job.python_inputs.clear();
   job.is_right = [=] { return is_solution(problem, out->storage()); };
   return job;
 }
@@ -104,6 +106,69 @@ std::vector<Shape> traces() {
           {"columns_1000003x3", f64, "ab->b", {1000003, 3}}};
 }
 
+/// Named for rows, columns and depth.
+std::vector<Shape> matrices() {
+  std::string const plain = "ac,cb->ab";
+  return {{"64x64x64", f64, plain, {64, 64, 64}},
+          {"2048x2048x2048", f64, plain, {2048, 2048, 2048}},
+          {"float_1024x1024x1024", f32, plain, {1024, 1024, 1024}},
+          {"complex_1024x1024x1024", c128, plain, {1024, 1024, 1024}},
+          {"complex_float_500x300x700", c64, "ca,bc->ab", {500, 300, 700}},
+          {"128x128x1025", f64, plain, {128, 128, 1025}, Tier::quick},
+          {"64x64x1000000", f64, plain, {64, 64, 1000000}},
+          {"2x2x1000000", f64, plain, {2, 2, 1000000}},
+          {"1500x1300x4", f64, plain, {1500, 1300, 4}},
+          {"2048x8x2048", f64, plain, {2048, 8, 2048}},
+          {"256x4x256", f64, plain, {256, 4, 256}},
+          {"2048x1x2048", f64, plain, {2048, 1, 2048}, Tier::quick},
+          {"1x2048x2048", f64, plain, {1, 2048, 2048}},
+          {"1x1x1000000", f64, plain, {1, 1, 1000000}}};
+}
+
+/// The first eight are patterns of the TCCG benchmark, in row-major order.
+std::vector<Shape> transposes_dominate() {
+  return {{"adb_cd_cba", f64, "adb,cd->cba", {312, 312, 24, 312}},
+          {"acd_db_cba", f64, "acd,db->cba", {312, 24, 296, 312}},
+          {"aebd_ce_dcba", f64, "aebd,ce->dcba", {72, 72, 24, 72, 72}},
+          {"dabfe_fc_edcba", f64, "dabfe,fc->edcba", {48, 32, 24, 32, 48, 32}},
+          {"afbce_df_edcba", f64, "afbce,df->edcba", {48, 32, 32, 24, 48, 32}},
+          {"be_dcea_dcba", f64, "be,dcea->dcba", {72, 72, 72, 72, 72}},
+          {"aged_cbfg_fedcba", f64, "aged,cbfg->fedcba", {24, 16, 16, 24, 16, 16, 24}},
+          {"agfd_cbeg_fedcba", f64, "agfd,cbeg->fedcba", {24, 16, 16, 24, 16, 16, 24}},
+          {"acd_dbc_ab", f64, "acd,dbc->ab", Extents(4, 96), Tier::quick},
+          {"rank_22_with_a_batch", c128, "dfpnctsemrquhwoxvagbyz,unoxlmjstqpirvwk->qrstuvwxijkldfcehagbyz",
+           Extents(26, 2)}};
+}
+
+std::vector<Shape> products_dominate() {
+  auto const dmrg = [](std::int64_t bond) {
+    return Shape{"dmrg_" + std::to_string(bond),
+                 f64,
+                 "aeb,bhic,efhj,fgik,dgc->ajkd",
+                 {bond, bond, bond, bond, 5, 5, 5, 2, 2, 2, 2}};
+  };
+  return {{"matrices_512", f64, "ab,bc->ac", {512, 512, 512}, Tier::quick},
+          {"two_sites_128", f64, "abc,a,c,cde,e->abde", {128, 2, 128, 2, 128}},
+          {"middle_index_41", f64, "abc,db->adc", {301, 41, 97, 43}},
+          {"batch_of_24x24", f64, "abc,acd->abd", {500, 24, 24, 24}},
+          {"dca_bd_cba", f64, "dca,bd->cba", {312, 296, 296, 312}},
+          {"fbea_ecfd_dcba", f64, "fbea,ecfd->dcba", Extents(6, 48)},
+          dmrg(64),
+          dmrg(256),
+          dmrg(512)};
+}
+
+/// Products are timed once, against peers of their own: matrices into a given output, and the rest into fresh ones.
+void add_products(std::string const& job, std::vector<Shape> shapes, std::string const& python_job,
+                  char const* target) {
+  for (Shape& shape : shapes) {
+    shape.python_job = python_job;
+    shape.peer_target = std::string(" ") + target;
+    add_case("contraction/" + job + "/" + shape.name, shape.tier,
+             [shape](Settings const& settings) { return shape.make(shape, settings, shape.python_job == "matmul"); });
+  }
+}
+
 void add_shapes(std::string const& job, std::vector<Shape> shapes, double limit_target) {
   for (Shape& shape : shapes) {
     shape.limit_target = limit_target;
@@ -118,6 +183,9 @@ Registration const einsum_cases([] {
   add_shapes("scale", order_keeping(), 0.85);
   add_shapes("permute", order_changing(), on_host ? 0.5 : 0.6);
   add_shapes("trace", traces(), 0);
+  add_products("matrices", matrices(), "matmul", "0.8");
+  add_products("dense", transposes_dominate(), "dense_einsum", "2");
+  add_products("dense", products_dominate(), "dense_einsum", "0.9");
 });
 
 }  // namespace

@@ -1,9 +1,10 @@
 """Python peers of the contraction cases. Like unfray's one-shot calls, each makes a fresh row-major result."""
 
 import importlib
+import importlib.util
 import os
+import sys
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,20 +51,43 @@ def _einsum(inputs: Inputs, subscripts: str, on_gpu: bool) -> list[Peer]:
     return [Peer("torch.einsum", _waiting(with_torch, torch.cuda.synchronize), 1)]
 
 
-def _dense_einsum(inputs: Inputs, subscripts: str, on_gpu: bool) -> list[Peer]:
-    """NumPy reaches BLAS only if it is told to optimize, and it may leave its result in any order."""
-    operands = [inputs[name] for name in sorted(inputs)]
-
-    def with_blas() -> object:
-        return np.einsum(subscripts, *operands, optimize=True)
-
-    # OpenBLAS starts its threads anew after a fork, on the cores of the thread that calls it.
+def _on_all_cores(run: Callable[[], object]) -> Callable[[], object]:
+    """OpenBLAS starts its threads anew after a fork, on the cores of the thread that calls it."""
     bound = os.sched_getaffinity(0)
     os.sched_setaffinity(0, ALL_CORES)
-    with_blas()
+    run()
     os.sched_setaffinity(0, bound)
-    peers = _einsum(inputs, subscripts, on_gpu)
-    return [replace(peer, run=with_blas) if peer.name == "numpy.einsum" else peer for peer in peers]
+    return run
+
+
+def _dense_einsum(inputs: Inputs, argument: str, on_gpu: bool) -> list[Peer]:
+    """NumPy reaches BLAS only if it is told to optimize, and it may leave its result in any order."""
+    subscripts, target = argument.split()
+    if on_gpu:
+        return _einsum(inputs, subscripts, on_gpu)
+    operands = [inputs[name] for name in sorted(inputs)]
+    # By default its search allows no intermediate larger than an operand.
+    path = np.einsum_path(subscripts, *operands, optimize=("greedy", sys.maxsize))[0]
+    peers = [
+        Peer("numpy.einsum", _on_all_cores(lambda: np.einsum(subscripts, *operands, optimize=path)), float(target))
+    ]
+    if importlib.util.find_spec("pytblis"):
+        tblis = importlib.import_module("pytblis")
+        tblis.set_num_threads(len(ALL_CORES))
+        run = _on_all_cores(lambda: tblis.einsum(subscripts, *operands, optimize=path))
+        peers.append(Peer("pytblis.einsum", run, float(target)))
+    return peers
+
+
+def _matmul(inputs: Inputs, argument: str, on_gpu: bool) -> list[Peer]:
+    """Into a given output, as the case's plan writes. The subscripts are ac,cb->ab, with either matrix transposed."""
+    subscripts, target = argument.split()
+    if on_gpu:
+        return _einsum(inputs, subscripts, on_gpu)
+    a = inputs["operand0"] if subscripts.startswith("ac") else inputs["operand0"].T
+    b = inputs["operand1"] if ",cb" in subscripts else inputs["operand1"].T
+    out = np.empty((a.shape[0], b.shape[1]), a.dtype)
+    return [Peer("numpy.dot", _on_all_cores(lambda: np.dot(a, b, out=out)), float(target))]
 
 
 def _tiny_einsum(inputs: Inputs, argument: str, on_gpu: bool) -> list[Peer]:
@@ -80,4 +104,9 @@ def _tiny_einsum(inputs: Inputs, argument: str, on_gpu: bool) -> list[Peer]:
     return [Peer("numpy.einsum", run, 1, calls=int(calls))]
 
 
-JOBS: dict[str, Job] = {"einsum": _einsum, "dense_einsum": _dense_einsum, "tiny_einsum": _tiny_einsum}
+JOBS: dict[str, Job] = {
+    "einsum": _einsum,
+    "dense_einsum": _dense_einsum,
+    "matmul": _matmul,
+    "tiny_einsum": _tiny_einsum,
+}

@@ -121,7 +121,7 @@ class MatrixTile {
   Axis columns;
   Axis depth;
 
-  double worthwhile_tasks() const { return 2 * work_ / limits_.min_task_items; }
+  double worthwhile_tasks() const { return work_ / limits_.min_task_items; }
 
  private:
   std::int64_t stride(int array, int loop) const { return nest_.arrays[array].strides[loop]; }
@@ -181,9 +181,8 @@ class MatrixTile {
   Nest& nest_;
   Limits const& limits_;
   MatrixLimits const& own_;
-  /// In units of the time that a map takes for an element.
-  double work_ = size_of(nest_.order_of(c_array), nest_.extents) / (2 * own_.pack_items) +
-                 (nest_.size(c_array) + nest_.size(a_array) + nest_.size(b_array)) / 2;
+  /// About the cycles that one thread would take.
+  double work_ = (size_of(nest_.order_of(c_array), nest_.extents) / 2 + 6 * (nest_.size(c_array) + nest_.size(a_array) + nest_.size(b_array))) / own_.pack_items;
 };
 
 /// Writes a MatrixPass. Returns false if it has no room for all the terms.
