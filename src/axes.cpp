@@ -20,7 +20,7 @@ void RegularAxis::check() const {
   if (!detail::is_finite(low_) || !detail::is_finite(high_) || high_ < low_) {
     detail::fail(call, {"low and high must be finite and in order, but they are ", low_, " and ", high_});
   }
-  if (low_ != high_ && !(high_ - low_ >= 1e-290 && high_ - low_ <= 1e290)) {
+  if (low_ != high_ && (high_ - low_ < 1e-290 || high_ - low_ > 1e290)) {
     detail::fail(call, {"high - low must be 0, or from 1e-290 to 1e290, but they are ", high_, " and ", low_});
   }
 }

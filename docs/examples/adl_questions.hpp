@@ -55,7 +55,7 @@ inline double isolated_jet_pt(Exec const& exec, Events const& events) {
       unfray::all_of(exec, unfray::per_element(pairs), unfray::per_slot(jets.elements(), leptons.elements()), apart);
   auto hard_jets = jets.elements();
   auto pt = KOKKOS_LAMBDA(std::int64_t jet) { return isolated(jet) ? double{hard_jets(jet).pt} : 0.0; };
-  return download(unfray::sum(exec, unfray::single_list(hard_jets.size()), pt))[0];
+  return download(unfray::sum(exec, unfray::single_list(std::ssize(hard_jets)), pt))[0];
 }
 
 /// Q8: the transverse mass of the missing pt and the hardest lepton outside the pair nearest the Z mass.

@@ -71,7 +71,7 @@ inline Collection read_particles(std::string const& path) {
   std::vector<Particle> particles;
   Particle p{};
   for (std::string event, last; file >> event; last = event) {
-    if (!(file >> p.pt >> p.eta >> p.phi)) throw std::runtime_error(path + ": not a particle, in event " + event);
+    if (!(file >> p.pt >> p.eta >> p.phi)) throw std::runtime_error(path + " has a line that is not a particle");
     if (event != last) offsets.push_back(std::ssize(particles));
     particles.push_back(p);
   }

@@ -55,7 +55,7 @@ inline Kokkos::Array<double, 3> total_chi_squared(Exec const& exec, unfray::Rank
     if (best.counts(event) < 2) return {};
     return {1, best.values(event, 0), best.values(event, 1)};
   };
-  return download(unfray::sum(exec, unfray::single_list(best.counts.size()), tally))[0];
+  return download(unfray::sum(exec, unfray::single_list(std::ssize(best.counts)), tally))[0];
 }
 
 /// The separation of all pairs of particles in an event, weighted by their shares of the event's pt.

@@ -146,8 +146,8 @@ void plain_match(Stretch const& heads, Stretch const& tails, float limit, PlainM
       if (distance < limit) *end++ = std::uint64_t{std::bit_cast<std::uint32_t>(distance)} << 32 | i << 16 | j;
     }
   }
-  auto const head_of = [](std::uint64_t pair) -> std::int64_t { return pair >> 16 & UINT16_MAX; };
-  auto const tail_of = [](std::uint64_t pair) -> std::int64_t { return pair & UINT16_MAX; };
+  auto const head_of = [](std::uint64_t pair) { return static_cast<std::uint16_t>(pair >> 16); };
+  auto const tail_of = [](std::uint64_t pair) { return static_cast<std::uint16_t>(pair); };
   auto const take = [&](std::uint64_t pair) {
     std::int64_t const i = head_of(pair), j = tail_of(pair);
     out[i] = {
@@ -196,7 +196,7 @@ Case match_case(Settings const& settings, std::int64_t count, int length, float 
   auto const best = std::make_shared<unfray::BestTuples<float, Memory>>();
   auto const plain = std::make_shared<HostArray<PlainMatch>>();
   auto const loop = [=] {
-    *plain = make_host_array<PlainMatch>(heads.momenta.size());
+    *plain = make_host_array<PlainMatch>(std::ssize(heads.momenta));
     parallel_loop(count, [&, out = plain->data()](std::int64_t list) {
       Stretch const own = whole_list(heads.host_offsets.data(), heads.host_momenta.data(), list);
       plain_match(own, whole_list(tails.host_offsets.data(), tails.host_momenta.data(), list), limit, out + own.start);

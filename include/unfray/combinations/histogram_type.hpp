@@ -95,7 +95,7 @@ struct detail::histograms::HistogramAccess {
   template <class Exec, class Fill, class... AnyAxis>
   static auto filled(char const* call, Exec const& exec, Fill const& fill, AnyAxis const&... axes) {
     Region const region(call);
-    Histogram<sizeof...(AnyAxis), typename Exec::memory_space> const result(call, exec, axes...);
+    Histogram<sizeof...(AnyAxis), typename Exec::memory_space> result(call, exec, axes...);
     auto copy = result;
     fill(copy);
     return result;

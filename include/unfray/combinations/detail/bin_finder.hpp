@@ -47,7 +47,8 @@ class BinFinder {
       }
     }
     run_lanes<Count>(0, [&](Lane lane) {
-      found[lane] = detail::is_nan(values[lane]) | (values[lane] >= high_) ? overflow : found[lane];
+      bool const is_beyond = values[lane] >= high_;
+      found[lane] = (detail::is_nan(values[lane]) | is_beyond) ? overflow : found[lane];
     });
   }
 
