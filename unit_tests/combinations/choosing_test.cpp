@@ -174,9 +174,27 @@ TEST(Match, ALoserDisplacesAFurtherHolder) {
   EXPECT_EQ(download(result.indices), (Integers{0, 2, 1, 1, 2, 0, -1, -1}));
 }
 
+/// It counts its calls.
 struct Likeness {
-  KOKKOS_FUNCTION double operator()(double a, double b) const { return -a * b; }
+  Array<std::int64_t> calls{"calls", 1};
+
+  KOKKOS_FUNCTION double operator()(double a, double b) const {
+    Kokkos::atomic_add(&calls(0), std::int64_t{1});
+    return -a * b;
+  }
 };
+
+TEST(Match, LooksAtEachPairAFewTimesWhenAllWantTheSamePartners) {
+  constexpr int length = 100;
+  auto const pairs = unfray::cartesian(Exec{}, HostLists{{0}, {length}}.loose(), lists_of({0, length}));
+  for (int const slope : {-1, 0, 1}) {
+    std::vector<double> values;
+    for (int i = 0; i < length; ++i) values.push_back(length + slope * i);
+    Likeness const likeness;
+    unfray::match(Exec{}, pairs, unfray::per_slot(upload(values), upload(values)), likeness);
+    EXPECT_LE(download(likeness.calls)[0], 3 * pairs.size()) << slope;
+  }
+}
 
 TEST(Match, TakesNegativeDistances) {
   auto const pairs = unfray::cartesian(Exec{}, HostLists{{0}, {3}}.loose(), lists_of({0, 3}));

@@ -134,12 +134,15 @@ struct SettleMatches {
     }
     while (count > 0) {
       // The closest goes first, so that few are displaced again. Otherwise two distant clouds would take cubic time.
-      AnyClaim next{lost[0].distance, 0};
+      std::int64_t next = 0;
+      AnyClaim closest = lost[0];
       for (std::int64_t place = 1; place < count; ++place) {
-        next = pick(one_if(lost[place].distance < next.distance), {lost[place].distance, place}, next);
+        int const is_closer = one_if(lost[place].beats(closest));
+        closest = pick(is_closer, lost[place], closest);
+        next += (place - next) & -std::int64_t{is_closer};
       }
-      std::int64_t const row = lost[next.row].row;
-      lost[next.row] = lost[count - 1];
+      std::int64_t const row = closest.row;
+      lost[next] = lost[count - 1];
       lost[count - 1] = take_nearest(list, row - rows.first, row, held);
       count -= one_if(lost[count - 1].row < 0);
     }
