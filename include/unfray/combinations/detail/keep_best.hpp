@@ -171,8 +171,8 @@ struct KeepBest : RuleDefaults {
   }
 
  private:
-  /// Up to this many ranks are written out, to stay in registers and in vector code.
-  static constexpr int max_unrolled_ranks = 8;
+  /// Up to this many ranks are written out, to stay in registers and in vector code. No more fit a lane.
+  static constexpr int max_unrolled_ranks = 10;
 
   template <class Body>
   UNFRAY_LANE_FUNCTION static void for_each_rank(Body const& body) {
@@ -186,12 +186,17 @@ struct KeepBest : RuleDefaults {
   /// Puts a candidate before the first one against which it wins(held).
   template <class Wins>
   UNFRAY_LANE_FUNCTION static void insert(State& state, Candidate<Score> const& candidate, Wins const& wins) {
-    if (K > max_unrolled_ranks && !wins(state.ranks[K - 1])) return;
-    for_each_rank([&](int from_last) {
-      int const rank = K - 1 - from_last;
-      state.ranks[rank].take_if(wins(state.ranks[rank]), candidate);
-      if (rank > 0) state.ranks[rank].take_if(wins(state.ranks[rank - 1]), state.ranks[rank - 1]);
-    });
+    if constexpr (K <= max_unrolled_ranks) {
+      for_each_rank([&](int from_last) {
+        int const rank = K - 1 - from_last;
+        state.ranks[rank].take_if(wins(state.ranks[rank]), candidate);
+        if (rank > 0) state.ranks[rank].take_if(wins(state.ranks[rank - 1]), state.ranks[rank - 1]);
+      });
+    } else if (wins(state.ranks[K - 1])) {
+      int rank = K - 1;
+      for (; rank > 0 && wins(state.ranks[rank - 1]); --rank) state.ranks[rank] = state.ranks[rank - 1];
+      state.ranks[rank] = candidate;
+    }
   }
 };
 
