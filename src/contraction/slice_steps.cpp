@@ -1,6 +1,7 @@
 #include "slice_steps.hpp"
 #include <algorithm>
 #include <unfray/core/error.hpp>
+#include <utility>
 #include "order_steps.hpp"
 
 namespace unfray::detail {
@@ -36,6 +37,20 @@ Loops largest_temporary(std::vector<Temporary> const& temporaries, std::size_t f
   return largest == temporaries.end() ? Loops() : largest->loops;
 }
 
+/// How often to narrow further, so that the largest of `parts` even parts of the slices costs least.
+int narrowings_for_parts(Slicing slicing, Tree tree, std::int64_t parts) {
+  constexpr int most_slices_in_a_part = 16;
+  auto const cost = [&] { return tree.cost() + log_of((slicing.count() + parts - 1) / parts); };
+  int best = 0;
+  Log least = cost();
+  for (int done = 1; slicing.count() < most_slices_in_a_part * parts && slicing.narrow({}, tree); ++done) {
+    if (cost() + doubling / 8 >= least) continue;
+    least = cost();
+    best = done;
+  }
+  return best;
+}
+
 }  // namespace
 
 void add_slices(Builder& builder, Order const& order, Slicing const& slicing, Factors const& factors, Factor const& out,
@@ -62,9 +77,15 @@ void fit_workspace(Builder& builder, Order& order, bool may_adapt, std::int64_t 
   std::size_t const whole_steps = schedule.steps.size();
   std::size_t const whole_temporaries = builder.temporaries.size();
   Slicing slicing(builder.extents);
+  bool may_narrow_for_parts = builder.limits.parts > 1 && order.has_merges();
   for (;;) {
     Loops loops = order.tree.largest_intermediate().loops;
     if (loops.empty() || size_of(loops, slicing.blocks()) <= static_cast<double>(max_items)) {
+      if (std::exchange(may_narrow_for_parts, false)) {
+        for (int left = narrowings_for_parts(slicing, order.tree, builder.limits.parts); left > 0; --left) {
+          slicing.narrow({}, order.tree);
+        }
+      }
       add_steps(slicing);
       if (place_temporaries(schedule, builder.temporaries, builder.limits.item_bytes, max_items)) return;
       loops = largest_temporary(builder.temporaries, whole_temporaries);

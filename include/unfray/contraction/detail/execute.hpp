@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <unfray/contraction/detail/gemm.hpp>
@@ -10,6 +11,7 @@
 #include <unfray/contraction/detail/scalar_kernel.hpp>
 #include <unfray/contraction/detail/schedule.hpp>
 #include <unfray/contraction/detail/sum_kernel.hpp>
+#include <unfray/core/even_share.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/memory_size.hpp>
 
@@ -77,6 +79,9 @@ struct ScheduleRun {
   Operands const& operands;
   Operand const& out;
   T* workspace;
+  /// It runs this part of the slices, and all steps that are not sliced.
+  int part = 0;
+  int parts = 1;
   std::int64_t slice = 0;
 
   void operator()(T alpha, T beta, Overlap overlap = Overlap::none) {
@@ -89,16 +94,26 @@ struct ScheduleRun {
       scale.multiply(alpha, std::max(schedule.shares, 0));
       alpha = schedule.shares < 0 ? scale.rest : T(1);
     }
-    auto sliced = schedule.slices.begin();
-    for (std::size_t number = 0; number < schedule.steps.size();) {
-      Step const& step = schedule.steps[number++];
-      if (step.update == Update::clear_result && is_exactly(beta, 1)) continue;
-      // In place, each line has just been read, and is in the cache anyway.
-      launch(step, blend_for(step.update, alpha, beta, step.may_stream && overlap == Overlap::none), scale);
-      if (sliced == schedule.slices.end() || number != sliced->last_step_of(slice)) continue;
-      slice = (slice + 1) % sliced->count;
-      number = slice > 0 ? sliced->first_step : sliced++->last_step;
+    auto const run_steps = [&](std::size_t first, std::size_t last) {
+      for (Step const& step : std::span(schedule.steps).subspan(first, last - first)) {
+        if (step.update == Update::clear_result && is_exactly(beta, 1)) continue;
+        // In place, each line has just been read, and is in the cache anyway.
+        launch(step, blend_for(step.update, alpha, beta, step.may_stream && overlap == Overlap::none), scale);
+      }
+    };
+    std::size_t done = 0;
+    std::int64_t turn = part;
+    for (SlicedSteps const& sliced : schedule.slices) {
+      run_steps(done, sliced.first_step);
+      Range const own = even_share(sliced.count, turn, parts);
+      for (slice = own.first; slice < own.last; ++slice) {
+        run_steps(sliced.first_step, slice + 1 == own.last ? sliced.last_step : sliced.last_step_of(slice));
+      }
+      slice = 0;
+      done = sliced.last_step;
+      turn = (turn + parts - sliced.count % parts) % parts;  // other parts get the next slices that are left over
     }
+    run_steps(done, schedule.steps.size());
   }
 
   ArrayRow array_at(Location const& location) const {

@@ -35,6 +35,7 @@ struct Limits {
   std::int64_t min_gemm_outputs;
   MatrixLimits matrix;
   std::int64_t memory_bytes = INT64_MAX;
+  int parts = 1;  // that the slices will be dealt into, each for another process
 };
 
 struct Location {
