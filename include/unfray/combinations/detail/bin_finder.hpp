@@ -23,6 +23,9 @@ class BinFinder {
 
   /// The bins, with the underflow and the overflow.
   KOKKOS_FUNCTION int entries() const { return bins_ + 2; }
+  double low() const { return low_; }
+  double high() const { return high_; }
+  double const* edges() const { return edges_; }
 
   /// The entry for each of Count values. No step branches on a value, so the loops become vector code.
   template <int Count, class Real>
