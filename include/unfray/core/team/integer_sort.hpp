@@ -101,7 +101,7 @@ class SoloIntegerSort {
     int const size = run.size;
     Unsigned const low = range.low >> hints.ordered_bits << hints.ordered_bits;
     Unsigned const span = range.high - low;
-    int const wanted = Kokkos::min(size * (lanes > 4 ? 3 : 6) / 2 + 2, +Buckets);
+    int const wanted = Kokkos::min((lanes > 4 ? size * 7 / 8 : size * 3) + 2, +Buckets);
     int const shift = Kokkos::max(shift_below(span, wanted), hints.ordered_bits);
     int const buckets = static_cast<int>(span >> shift) + 1;
     Unsigned const* const from = input() + run.first;

@@ -50,7 +50,7 @@ struct BinCheck {
 /// Writes what each key is sorted by: its bin above its index, or else the key itself, with its index as the value.
 template <class Keys, class Op, class Index, class Bits, bool ByKey, int Step>
 struct LoadBins {
-  static constexpr int items_per_index = Step;
+  static constexpr int items_per_index = Step / 8;
   BinnedKeys<Keys, Op> binned;
   BinTables<Index> tables;
   int index_bits;
@@ -95,7 +95,7 @@ struct LoadBins {
 /// Takes the order from the sorted keys, and writes where each bin with keys ends, in the place of its count.
 template <class Op, class Index, class Bits, bool ByKey, int Step>
 struct MarkBinEnds {
-  static constexpr int items_per_index = Step;
+  static constexpr int items_per_index = Step / 8;
   Op op;
   Bits const* sort_keys;
   int size;
