@@ -29,6 +29,7 @@ concept HasRunTimeWidth = requires(Array array) { array.width; };
 template <int Steps, int MaxBins>
 class SoloBinScatter {
  public:
+  static_assert(Steps % 4 == 0);
   std::int64_t cursors[MaxBins];
 
   template <class Item, class BinOf, class To, class... Arrays>
@@ -37,8 +38,8 @@ class SoloBinScatter {
     auto const move_all = [&](auto const... arrays) UNFRAY_INLINED {
       auto const move_one = [&](int step, std::uint32_t bin, std::int64_t position) UNFRAY_INLINED {
         cursors[bin] = position + 1;
-        to.store(position, items[step]);
-        (arrays.to.store(position, arrays.from.load(step)), ...);
+        append(to, position, items[step]);
+        (append(arrays.to, position, arrays.from.load(step)), ...);
       };
       int step = 0;
       // In a run of one bin, as in nearly sorted keys, each item would wait for the cursor that the last one stored.
@@ -61,11 +62,7 @@ class SoloBinScatter {
       UNFRAY_UNROLL(4)
       for (; step < size; ++step) {
         std::uint32_t const bin = bin_of(step);
-        std::int64_t const position = cursors[bin];
-        move_one(step, bin, position);
-        // There are too many streams for the processor to follow by itself.
-        prefetch<true>(to.address(position), cache_line_bytes / 2);
-        (prefetch<true>(arrays.to.address(position), cache_line_bytes / 2), ...);
+        move_one(step, bin, cursors[bin]);
       }
     };
     // An array's width then leaves the loop. A wide team has no registers for a copy of its code for each width.
@@ -76,6 +73,14 @@ class SoloBinScatter {
     } else {
       move_all(further...);
     }
+  }
+
+ private:
+  template <class To, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION static void append(To const& to, std::int64_t position, Item item) {
+    to.store(position, item);
+    // There are too many streams for the processor to follow by itself.
+    prefetch<true>(to.address(position), cache_line_bytes / 2);
   }
 };
 

@@ -130,16 +130,20 @@ struct PlanSegments : Level<Buffers> {
 
 template <class Buffers, class Tuning>
 struct CountChunks : Level<Buffers> {
-  static constexpr int copies = 4;
-  using Scratch = RawArray<int, Tuning::max_bins * copies>;
+  using Scratch = RawArray<int, 2 * Tuning::max_bins>;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& histogram) const {
     Chunk const chunk = this->chunk(team.tile());
     auto const& plan = this->plans[chunk.segment_number];
     auto const keys = this->buffers.source(chunk.segment).keys.from(chunk.offset);
-    count_bins<Tuning::held>(team, this->buffers.codec, plan.map, keys, plan.action == plan.bin ? chunk.size : 0,
-                             histogram.items, this->bin_count, copies);
+    int const size = plan.action == plan.bin ? chunk.size : 0;
+    int const copies = this->bin_count <= Tuning::max_bins / 2 ? 4 : 1;
+    if (copies == 4) {
+      count_bins<Tuning::held, 4>(team, this->buffers.codec, plan.map, keys, size, histogram.items, this->bin_count);
+    } else {
+      count_bins<Tuning::held>(team, this->buffers.codec, plan.map, keys, size, histogram.items, this->bin_count);
+    }
     for (int bin = team.rank(); bin < this->bin_count; bin += team.size()) {
       int count = 0;
       for (int copy = 0; copy < copies; ++copy) count += histogram[bin * copies + copy];
