@@ -44,6 +44,8 @@ void wrong_calls(Exec const& exec, Floats floats, Ints ints, Kokkos::View<int*, 
   unfray::sort(exec, on_host);                    // error: ReachableFrom
   unfray::sort(exec, constants);                  // error: Writable
   unfray::sort(exec, opaque);                     // error: Order
+  unfray::sort(constants);                        // error: BinValuesFor
+  unfray::sort(exec, ints, floats);               // error: ComparatorFor
   unfray::sort_by_key(exec, ints, on_host);       // error: ReachableFrom
   unfray::apply_permutation(exec, floats, ints);  // error: IntegerView
   unfray::gather(exec, floats, ints, 0);          // error: IntegerView

@@ -63,9 +63,7 @@ concept CanSort = CanOrder<Roles, Exec> && WritableView<typename Roles::Keys> &&
 /// Any order as a By whose fields can all be encoded, or else as a comparator.
 template <class Key, class Order>
 auto normal_order(Order const& order) {
-  if constexpr (std::is_same_v<Order, Direction> && !NumberOrTuple<Key>) {
-    return CompareByLess{order.descends};
-  } else if constexpr (std::is_same_v<Order, Direction>) {
+  if constexpr (std::is_same_v<Order, Direction>) {
     return sorting::normal_order<Key>(order(Itself{}));
   } else if constexpr (ComparatorOf<Order, Key>) {  // NOLINT(bugprone-branch-clone): the types differ
     return order;

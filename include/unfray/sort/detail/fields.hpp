@@ -83,8 +83,9 @@ struct Fields<T, std::index_sequence<Field...>> {
   static constexpr bool are_encodable = (Encodable<Type<Field>> && ...);
   static constexpr std::size_t bytes = (0 + ... + sizeof(Type<Field>));
 
-  KOKKOS_FORCEINLINE_FUNCTION static bool has_nan(T const& tuple) {
-    return (detail::is_nan(sorting::field<Field>(tuple)) || ...);
+  KOKKOS_FORCEINLINE_FUNCTION static bool has_nan([[maybe_unused]] T const& tuple) {
+    if constexpr (are_numbers) return (detail::is_nan(sorting::field<Field>(tuple)) || ...);
+    return false;
   }
 
   /// The first of the fields before `end` that fit one code together.
@@ -104,12 +105,12 @@ KOKKOS_FUNCTION bool fields_precede(T const& a, T const& b, bool descends) {
   auto const one = sorting::field<Field>(a);
   auto const other = sorting::field<Field>(b);
   if constexpr (Field + 1 < field_count<T>) {
-    if (one == other) return sorting::fields_precede<Field + 1>(a, b, descends);
+    if (!(one < other) && !(other < one)) return sorting::fields_precede<Field + 1>(a, b, descends);
   }
-  return descends ? other < one : one < other;
+  return static_cast<bool>(descends ? other < one : one < other);
 }
 
-/// A By as a comparator, for numbers too wide to encode.
+/// A By as a comparator, for numbers too wide to encode and for keys that have only an operator<.
 template <class Projection>
 struct CompareFields {
   By<Projection> by;
@@ -120,16 +121,7 @@ struct CompareFields {
   }
 };
 
-/// A Direction as a comparator, for keys that are no numbers.
-struct CompareByLess {
-  bool descends;
-
-  template <class Key>
-  KOKKOS_FUNCTION bool operator()(Key const& a, Key const& b) const {
-    return static_cast<bool>(descends ? b < a : a < b);
-  }
-};
-
+/// Calls a comparator as std::sort does.
 template <class Less>
 struct CallWithoutConst {
   mutable Less less;
