@@ -4,6 +4,7 @@ project(unfray VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Combinations, contractio
 option(UNFRAY_ENABLE_TESTS "Build the unit tests" OFF)
 option(UNFRAY_ENABLE_PERF_TESTS "Build and install unfray-perf" OFF)
 option(UNFRAY_ENABLE_EXAMPLES "Build the examples" OFF)
+option(UNFRAY_ENABLE_C "Build unfray::c, the library behind <unfray/unfray.h>" OFF)
 
 include(GNUInstallDirs)
 include(cmake/Kokkos.cmake)
@@ -11,6 +12,9 @@ include(cmake/Kokkos.cmake)
 add_subdirectory(src)
 include(cmake/Flags.cmake)
 unfray_pass_flags(unfray)
+if(UNFRAY_ENABLE_C)
+  add_subdirectory(src/c)
+endif()
 include(cmake/Install.cmake)
 
 if(UNFRAY_ENABLE_TESTS OR UNFRAY_ENABLE_PERF_TESTS OR UNFRAY_ENABLE_EXAMPLES)

@@ -8,6 +8,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
 CPP_BLOCK = re.compile(r"(?:<!-- (\S+) -->\n)?```cpp\n(.*?)```", re.DOTALL)
+# Other languages are checked where they name their example.
+QUOTED_BLOCK = re.compile(r"<!-- (\S+) -->\n```(?:c|python)\n(.*?)```", re.DOTALL)
 LOCAL_LINK = re.compile(r"\]\((?!https?:)([\w./-]+)(?:#[^)]*)?\)")
 
 
@@ -17,7 +19,7 @@ def unindented(code: str) -> str:
 
 def faults_of(page: Path) -> Iterator[str]:
     text = page.read_text()
-    for block in CPP_BLOCK.finditer(text):
+    for block in [*CPP_BLOCK.finditer(text), *QUOTED_BLOCK.finditer(text)]:
         example, code = block.groups()
         line = text.count("\n", 0, block.start()) + 1
         if example is None:
