@@ -2,7 +2,7 @@
 if(UNFRAY_ENABLE_PYTHON)
   set(kind SHARED)
 endif()
-add_library(unfray_c ${kind} call.cpp einsum.cpp sort.cpp tuples.cpp)
+add_library(unfray_c ${kind} call.cc einsum.cc sort.cc tuples.cc)
 add_library(unfray::c ALIAS unfray_c)
 
 find_package(Threads REQUIRED)
