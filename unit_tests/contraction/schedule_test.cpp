@@ -98,8 +98,8 @@ TEST(Schedule, ADiagonalBetweenMatricesIsCopiedIntoTheSmaller) {
 TEST(Schedule, ThePairwiseOrderIsChosenByCost) {
   auto const wide = described({2, 4000});
   auto const tall = described({4000, 2});
-  EXPECT_LE(scheduled("ab,bc,cd->ad", {tall, wide, tall}).workspace_items, 8);
-  EXPECT_LE(scheduled("ab,bc,cd->ad", {wide, tall, wide}).workspace_items, 8);
+  EXPECT_EQ(scheduled("ab,bc,cd->ad", {tall, wide, tall}).flops, 2 * 2 * (2 * 4000 * 2));
+  EXPECT_EQ(scheduled("ab,bc,cd->ad", {wide, tall, wide}).flops, 2 * 2 * (2 * 4000 * 2));
   std::string chain;
   detail::Operands operands;
   for (char link = 'a'; link < 'u'; ++link) {
