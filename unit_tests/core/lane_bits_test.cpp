@@ -14,7 +14,11 @@ void check_lane_bits() {
   std::mt19937 random(Count);
   for (int trial = 0; trial < 1000; ++trial) {
     auto const bits = static_cast<LaneBits>(trial < 2 ? -trial : random()) & first_lanes(Count);
-    ASSERT_EQ(lanes_where<Count>([&](std::int64_t lane) { return (bits >> lane & 1) != 0; }), bits);
+    float floats[Count];
+    double doubles[Count];
+    for (int lane = 0; lane < Count; ++lane) doubles[lane] = floats[lane] = (bits >> lane & 1) != 0 ? 2 : 3 + lane % 2;
+    ASSERT_EQ(lanes_below<Count>(floats, 3.0F), bits);
+    ASSERT_EQ(lanes_below<Count>(doubles, 3.0), bits);
     std::vector<std::uint32_t> expected;
     for (unsigned lane = 0; lane < Count; ++lane) {
       if ((bits >> lane & 1) != 0) expected.push_back(100 + lane);

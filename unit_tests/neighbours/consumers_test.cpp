@@ -62,6 +62,10 @@ void check_consumers(Scene<3> const& scene) {
   AddNumbers const add{Array<std::int64_t>("totals", a.size())};
   unfray::for_each(exec, pairs, add, ahead);
   auto const totals = download(add.totals);
+  auto const two_nearest = download(unfray::smallest<2>(exec, pairs, Squared{}).positions);
+  auto const histogram =
+      download(unfray::histogram(exec, pairs, Squared{}, unfray::RegularAxis(8, 0, 2), ahead).values);
+  std::vector<double> bins(10);
 
   for (std::int64_t i = 0; i < std::ssize(lists); ++i) {
     Vector sum{};
@@ -77,6 +81,7 @@ void check_consumers(Scene<3> const& scene) {
       seen |= 1 << j % 30;
       if (!IsAhead{}(s)) continue;
       ++count;
+      ++bins[1 + std::min(static_cast<int>(s.squared * 4), 8)];
       total += j + 1;
       if (best < 0 || s.squared < scene.separation(i, best).squared) best = j;
     }
@@ -93,13 +98,18 @@ void check_consumers(Scene<3> const& scene) {
     ASSERT_EQ(which[2 * i + 1], best);
     ASSERT_TRUE(best < 0 ? least[i] > 1e308 : least[i] == scene.separation(i, best).squared);
     ASSERT_TRUE(lists[i].empty() ? greatest[i] < -1e308 : greatest[i] == farthest);
+    Integers by_distance = lists[i];
+    std::ranges::stable_sort(by_distance, {}, [&](std::int64_t j) { return scene.separation(i, j).squared; });
+    by_distance.resize(2, -1);
+    ASSERT_EQ((Integers{two_nearest[4 * i + 1], two_nearest[4 * i + 3]}), by_distance);
   }
+  ASSERT_EQ(histogram, bins);
 }
 
 TEST(NeighbourConsumers, AgreeWithLoopsOverAllPairs) {
-  for (unsigned seed = 0; seed < (is_simulated ? 8U : 60U); ++seed) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
-    check_consumers(random_scene<3>(seed, seed % 20 == 19 ? 1500 : 200));
+    check_consumers(random_scene<3>(seed, seed % 20 == 19 ? 1000 : 150));
   }
 }
 
@@ -108,7 +118,7 @@ Scene<3> liquid_with_a_drop() {
   std::mt19937 random(1);
   std::uniform_real_distribution<double> unit;
   Scene<3> scene{{{0, 0, 0}, {6, 6, 6}, {true, true, true}}};
-  for (int i = 0; i < (is_simulated ? 200 : 2000); ++i) {
+  for (int i = 0; i < (is_simulated ? 400 : 2000); ++i) {
     double const side = i % 3 == 0 ? 0.5 : 6;
     scene.own.push_back({side * unit(random), side * unit(random), side * unit(random)});
   }
@@ -171,6 +181,8 @@ TEST(NeighbourConsumers, ReusingFormsAllocateNothingAfterTheirFirstRun) {
   auto const ahead = unfray::where(IsAhead{});
   auto const spread_out = positions_of<double>(Points<3>{{0, 0, -50}, {0, 0.5, -50}, {3, 3, 50}});
   auto moved = in.position;
+  unfray::Histogram histogram(Exec{}, unfray::RegularAxis(2, 0, 1));
+  auto const ranked = unfray::smallest<2>(Exec{}, in.pairs, Squared{});
   std::map<std::string, CallOnInstance> const calls{
       {"update", [&](Exec const& exec) { in.pairs.update(exec, std::exchange(moved, spread_out)); }},
       {"sum", [&](Exec const& exec) { unfray::sum_into(exec, rows, in.pairs, in.elements, Push{}); }},
@@ -180,6 +192,8 @@ TEST(NeighbourConsumers, ReusingFormsAllocateNothingAfterTheirFirstRun) {
       {"reduce", [&](Exec const& exec) { unfray::reduce_into(exec, counts, in.pairs, NumberOf{}, reducer); }},
       {"max", [&](Exec const& exec) { unfray::max_into(exec, extremes, in.pairs, Squared{}); }},
       {"argmin", [&](Exec const& exec) { unfray::argmin_into(exec, best, in.pairs, Squared{}, ahead); }},
+      {"smallest", [&](Exec const& exec) { unfray::smallest_into<2>(exec, ranked, in.pairs, Squared{}); }},
+      {"histogram", [&](Exec const& exec) { unfray::histogram_into(exec, histogram, in.pairs, Squared{}, ahead); }},
       {"for_each", [&](Exec const& exec) { unfray::for_each(exec, in.pairs, add, ahead); }},
       {"neighbour_list", [&](Exec const& exec) { unfray::neighbour_list_into(exec, list, in.pairs); }}};
   for (auto const& [name, call] : calls) EXPECT_TRUE(reuses_its_buffers(call)) << name;

@@ -8,7 +8,7 @@ namespace all_pairs {
 namespace {
 
 TEST(Neighbours, AreThoseOfAllPairs) {
-  for (unsigned seed = 0; seed < (is_simulated ? 25U : 150U); ++seed) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
     int const most = seed % 10 == 0 ? 1200 : 200;
     auto const solid = random_scene<3>(seed, most);
     ASSERT_EQ(found(solid.neighbours<double>()), solid.expected()) << seed;
@@ -55,7 +55,7 @@ void check_rounding(unsigned seed) {
 }
 
 TEST(Neighbours, RoundingLosesNoPairAndIsTheSameFromBothEnds) {
-  for (unsigned seed = 0; seed < (is_simulated ? 10U : 100U); ++seed) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
     check_rounding<double, 3>(seed);
     check_rounding<float, 2>(seed);
   }

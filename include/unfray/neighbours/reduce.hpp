@@ -2,13 +2,12 @@
 
 #include <cstdint>
 #include <type_traits>
-#include <unfray/combinations/extremes.hpp>
 #include <unfray/combinations/reduce.hpp>
 #include <unfray/neighbours/detail/fold_pairs.hpp>
 #include <unfray/neighbours/pair_function.hpp>
 
 // The reductions of combinations, with an answer for each particle. The arguments are `[elements,] f, [where(pred)]`,
-// and for reduce a reducer after f. Of equal scores the neighbour with the least number wins.
+// and for reduce a reducer after f.
 namespace unfray {
 
 template <class Exec, class Pairs, class... Arguments>
@@ -18,10 +17,6 @@ concept AsksPairsWhether = AsksPairs<Exec, Pairs, Arguments...> &&
 template <class Exec, class Pairs, class... Arguments>
 concept AsksPairsForTerms =
     AsksPairs<Exec, Pairs, Arguments...> && detail::tuples::Summable<detail::particles::ValueOf<Pairs, Arguments...>>;
-
-template <class Exec, class Pairs, class... Arguments>
-concept AsksPairsForScores = AsksPairs<Exec, Pairs, Arguments...> &&
-                             requires(detail::particles::ValueOf<Pairs, Arguments...> score) { score < score; };
 
 template <class Exec, class Pairs, class... Arguments>
 concept AsksPairsToReduce =
@@ -102,68 +97,6 @@ template <ExecutionSpace Exec, class Out, NeighboursFor<Exec> Pairs, class... Ar
 void reduce_into(Exec const& exec, Out const& out, Pairs const& pairs, Arguments const&... arguments) {
   detail::particles::reduce_pairs_into("unfray::reduce_into", exec, out, pairs,
                                        detail::particles::use_reducer(arguments...), arguments...);
-}
-
-template <ExecutionSpace Exec, NeighboursFor<Exec> Pairs, class... Arguments>
-  requires AsksPairsForScores<Exec, Pairs, Arguments...>
-auto min(Exec const& exec, Pairs const& pairs, Arguments const&... arguments) {
-  return detail::particles::best_pairs<detail::tuples::Seek::least, Extremes>("unfray::min", exec, pairs, arguments...);
-}
-
-template <ExecutionSpace Exec, class Score, NeighboursFor<Exec> Pairs, class... Arguments>
-  requires AsksPairsForScores<Exec, Pairs, Arguments...> &&
-           std::same_as<Score, detail::particles::ValueOf<Pairs, Arguments...>>
-void min_into(Exec const& exec, Extremes<Score, typename Exec::memory_space> const& out, Pairs const& pairs,
-              Arguments const&... arguments) {
-  detail::particles::best_pairs_into<detail::tuples::Seek::least>("unfray::min_into", exec, out, pairs, arguments...);
-}
-
-template <ExecutionSpace Exec, NeighboursFor<Exec> Pairs, class... Arguments>
-  requires AsksPairsForScores<Exec, Pairs, Arguments...>
-auto max(Exec const& exec, Pairs const& pairs, Arguments const&... arguments) {
-  return detail::particles::best_pairs<detail::tuples::Seek::greatest, Extremes>("unfray::max", exec, pairs,
-                                                                                 arguments...);
-}
-
-template <ExecutionSpace Exec, class Score, NeighboursFor<Exec> Pairs, class... Arguments>
-  requires AsksPairsForScores<Exec, Pairs, Arguments...> &&
-           std::same_as<Score, detail::particles::ValueOf<Pairs, Arguments...>>
-void max_into(Exec const& exec, Extremes<Score, typename Exec::memory_space> const& out, Pairs const& pairs,
-              Arguments const&... arguments) {
-  detail::particles::best_pairs_into<detail::tuples::Seek::greatest>("unfray::max_into", exec, out, pairs,
-                                                                     arguments...);
-}
-
-template <ExecutionSpace Exec, NeighboursFor<Exec> Pairs, class... Arguments>
-  requires AsksPairsForScores<Exec, Pairs, Arguments...>
-auto argmin(Exec const& exec, Pairs const& pairs, Arguments const&... arguments) {
-  return detail::particles::best_pairs<detail::tuples::Seek::least, BestTuples>("unfray::argmin", exec, pairs,
-                                                                                arguments...);
-}
-
-template <ExecutionSpace Exec, class Score, NeighboursFor<Exec> Pairs, class... Arguments>
-  requires AsksPairsForScores<Exec, Pairs, Arguments...> &&
-           std::same_as<Score, detail::particles::ValueOf<Pairs, Arguments...>>
-void argmin_into(Exec const& exec, BestTuples<Score, typename Exec::memory_space> const& out, Pairs const& pairs,
-                 Arguments const&... arguments) {
-  detail::particles::best_pairs_into<detail::tuples::Seek::least>("unfray::argmin_into", exec, out, pairs,
-                                                                  arguments...);
-}
-
-template <ExecutionSpace Exec, NeighboursFor<Exec> Pairs, class... Arguments>
-  requires AsksPairsForScores<Exec, Pairs, Arguments...>
-auto argmax(Exec const& exec, Pairs const& pairs, Arguments const&... arguments) {
-  return detail::particles::best_pairs<detail::tuples::Seek::greatest, BestTuples>("unfray::argmax", exec, pairs,
-                                                                                   arguments...);
-}
-
-template <ExecutionSpace Exec, class Score, NeighboursFor<Exec> Pairs, class... Arguments>
-  requires AsksPairsForScores<Exec, Pairs, Arguments...> &&
-           std::same_as<Score, detail::particles::ValueOf<Pairs, Arguments...>>
-void argmax_into(Exec const& exec, BestTuples<Score, typename Exec::memory_space> const& out, Pairs const& pairs,
-                 Arguments const&... arguments) {
-  detail::particles::best_pairs_into<detail::tuples::Seek::greatest>("unfray::argmax_into", exec, out, pairs,
-                                                                     arguments...);
 }
 
 }  // namespace unfray

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <type_traits>
 #include <unfray/core/vector/lanes.hpp>
 
 // A set of up to 32 lanes as the bits of an integer.
@@ -12,33 +13,42 @@ using LaneBits = std::uint32_t;
 /// The first `count` lanes, of which there are from 1 to 32.
 UNFRAY_LANE_FUNCTION LaneBits first_lanes(int count) { return ~LaneBits{0} >> (32 - count); }
 
-/// The lanes below Count for which holds(lane), which runs as vector code.
-template <int Count, class Holds>
-UNFRAY_LANE_FUNCTION LaneBits lanes_where(Holds const& holds) {
+/// The lanes whose float or double is less than the limit.
+template <int Count, class T>
+UNFRAY_LANE_FUNCTION LaneBits lanes_below(T const* values, T limit) {
   static_assert(Count <= 32);
-  int truths[Count];
   LaneBits bits = 0;
 #if UNFRAY_VECTOR_BYTES > 0 && defined(__SSE2__)
-  constexpr int width = Count < lane_count<int> ? Count : lane_count<int>;
-  if constexpr (width >= 4) {
-    using Signs [[maybe_unused]] = typename Lanes<float, width>::Vector;
-    UNFRAY_UNROLL(8)
+  if constexpr (Count >= 4) {
+    constexpr int bytes = Count * sizeof(T) < UNFRAY_VECTOR_BYTES ? Count * sizeof(T) : UNFRAY_VECTOR_BYTES;
+    constexpr int width = bytes / sizeof(T);
+    UNFRAY_UNROLL(16)
     for (int first = 0; first < Count; first += width) {
-      run_lanes<width>(0, [&](std::int64_t lane) { truths[lane] = holds(first + lane) ? -1 : 0; });
-      auto const vector = Lanes<int, width>::load(truths);
-      if constexpr (width == 4) bits |= static_cast<LaneBits>(__builtin_ia32_movmskps((Signs)vector)) << first;
+      auto const vector = Lanes<T, width>::load(values + first);
+      using Vector = std::remove_const_t<decltype(vector)>;
+      Vector const limits = limit - Vector{};
+      [[maybe_unused]] auto const signs = reinterpret_cast<Vector>(vector < limits);
+      LaneBits own = 0;
+      if constexpr (bytes == 16 && width == 4) own = __builtin_ia32_movmskps(signs);
+      if constexpr (bytes == 16 && width == 2) own = __builtin_ia32_movmskpd(signs);
 #if UNFRAY_VECTOR_BYTES >= 32
-      if constexpr (width == 8) bits |= static_cast<LaneBits>(__builtin_ia32_movmskps256((Signs)vector)) << first;
+      if constexpr (bytes == 32 && width == 8) own = __builtin_ia32_movmskps256(signs);
+      if constexpr (bytes == 32 && width == 4) own = __builtin_ia32_movmskpd256(signs);
 #endif
 #if UNFRAY_VECTOR_BYTES == 64
-      if constexpr (width == 16) bits |= LaneBits{__builtin_ia32_cmpd512_mask(vector, vector ^ vector, 4, -1)} << first;
+      [[maybe_unused]] constexpr int less = 1;
+      [[maybe_unused]] constexpr int usual_rounding = 4;
+      if constexpr (bytes == 64 && width == 16)
+        own = __builtin_ia32_cmpps512_mask(vector, limits, less, 0xffff, usual_rounding);
+      if constexpr (bytes == 64 && width == 8)
+        own = __builtin_ia32_cmppd512_mask(vector, limits, less, 0xff, usual_rounding);
 #endif
+      bits |= own << first;
     }
     return bits;
   }
 #endif
-  run_lanes<Count>(0, [&](std::int64_t lane) { truths[lane] = holds(lane) ? 1 : 0; });
-  for (int lane = 0; lane < Count; ++lane) bits |= static_cast<LaneBits>(truths[lane]) << lane;
+  for (int lane = 0; lane < Count; ++lane) bits |= LaneBits{values[lane] < limit} << lane;
   return bits;
 }
 

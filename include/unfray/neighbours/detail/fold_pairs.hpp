@@ -6,7 +6,7 @@
 #include <unfray/combinations/detail/fold.hpp>
 #include <unfray/combinations/detail/keep_best.hpp>
 #include <unfray/combinations/detail/value_rules.hpp>
-#include <unfray/core/tuning/combinations.hpp>
+#include <unfray/core/team/prefetch.hpp>
 #include <unfray/neighbours/detail/visit_pairs.hpp>
 
 // Runs the Rules of combinations over the pairs of each particle. Pairs come in no order, so a Rule must commute.
@@ -21,53 +21,67 @@ struct PairTickets {
   }
 };
 
-/// A Rule's absorb counts on rising tickets to break a tie, where its join compares them.
-template <class Rule>
-struct InAnyOrder : Rule {
-  UNFRAY_LANE_FUNCTION void absorb(typename Rule::State& state, auto const& value, tuples::Ticket ticket) const {
-    auto own = Rule::branches ? this->identity() : state;
-    Rule::absorb(own, value, ticket);
-    if constexpr (Rule::branches) {
-      this->join(state, own);
-    } else {
-      state = own;
-    }
+/// Stands in for a PrefetchQueue. Answers are written in the order of the bins, which no processor foresees.
+struct PrefetchAtOnce {
+  UNFRAY_LANE_FUNCTION static void add(auto const& view, Range rows) {
+    prefetch<true>(view.data() + rows.first * view.stride(0));
   }
 };
 
-template <class Tuning, int MaxLaneBytes, class Rule, class F>
+template <class Tuning, class Rule, class F>
 struct FoldPairs {
   using State = typename Rule::State;
-  static constexpr int lanes = sizeof(State) <= MaxLaneBytes ? Tuning::lanes : 1;
+  static constexpr int lanes = sizeof(State) <= Tuning::max_lane_bytes ? Tuning::lanes : 1;
+  static constexpr int blocks = lanes;
+  struct alignas(sizeof(double) * lanes) alignas(State) States : LaneArray<State, lanes> {};
 
-  tuples::Fold<InAnyOrder<Rule>, F, tuples::Everywhere, MaxLaneBytes> fold;
+  tuples::Fold<Rule, F, tuples::Everywhere, Tuning::max_lane_bytes> fold;
 
-  UNFRAY_LANE_FUNCTION State start(std::int64_t /*particle*/) const { return fold.rule.identity(); }
+  UNFRAY_LANE_FUNCTION static Reads reads() { return Reads::separations; }
 
-  /// The last block comes first, so that what its spare lanes gave can be forgotten, and no lane is left to scalar
-  /// code.
-  template <class Pairs>
-  UNFRAY_LANE_FUNCTION void take(State& state, Pairs const& pairs) const {
-    Lane const last = (pairs.size() - 1) / lanes * lanes;
-    Lane const in_last = pairs.size() - last;
-    State const identity = fold.rule.identity();
-    alignas(sizeof(double) * lanes) LaneArray<State, lanes> states;
-    run_lanes<lanes>(0, [&](Lane lane) { states.set(lane, identity); });
-    for (Lane first = last; first >= 0; first -= lanes) {
-      fold.absorb_by_lane(pairs.template lanes_from<lanes>(first), states);
-      if (first < last) continue;
-      run_lanes<lanes>(0, [&](Lane lane) {
-        State own = states.get(lane);
-        if (lane >= in_last) own = identity;
-        states.set(lane, own);
-      });
-    }
-    UNFRAY_UNROLL(16)
-    for (Lane lane = 0; lane < lanes; ++lane) fold.rule.join(state, states.get(lane));
+  UNFRAY_LANE_FUNCTION States start(std::int64_t particle) const {
+    PrefetchAtOnce queue;
+    fold.rule.prefetch_answers(queue, {particle, particle + 1});
+    States states;
+    clear(states);
+    return states;
   }
 
-  UNFRAY_LANE_FUNCTION void finish(std::int64_t particle, State const& state) const {
+  /// Each pair goes into a state of its own, and these are joined. So no block waits for the one before, what spare
+  /// lanes give can be dropped, and a tie is broken by the tickets, which do not rise.
+  template <class Pairs>
+  UNFRAY_LANE_FUNCTION void take(States& states, Pairs const& pairs) const {
+    for (Lane first = 0; first < pairs.size(); first += blocks * lanes) {
+      Lane const size = tuples::step_size<blocks * lanes>(pairs.size() - first);
+      States singles[blocks];
+      for (States& own : singles) clear(own);
+      for (Lane block = 0; block * lanes < size; ++block) {
+        fold.absorb_by_lane(pairs.template lanes_from<lanes>(first + block * lanes), singles[block]);
+        run_lanes<lanes>(0, [&](Lane lane) {
+          State own = singles[block].get(lane);
+          if (lane >= size - block * lanes) own = fold.rule.identity();
+          singles[block].set(lane, own);
+        });
+      }
+      run_lanes<lanes>(0, [&](Lane lane) {
+        State state = states.get(lane);
+        UNFRAY_UNROLL(8)
+        for (int block = 0; block < blocks; ++block) fold.rule.join(state, singles[block].get(lane));
+        states.set(lane, state);
+      });
+    }
+  }
+
+  UNFRAY_LANE_FUNCTION void finish(std::int64_t particle, States const& states) const {
+    State state = states.get(0);
+    UNFRAY_UNROLL(8)
+    for (Lane lane = 1; lane < lanes; ++lane) fold.rule.join(state, states.get(lane));
     fold.rule.finish(particle, state, PairTickets{particle});
+  }
+
+ private:
+  UNFRAY_LANE_FUNCTION void clear(States& states) const {
+    run_lanes<lanes>(0, [&](Lane lane) { states.set(lane, fold.rule.identity()); });
   }
 };
 
@@ -75,6 +89,8 @@ struct FoldPairs {
 template <class Rule, class Out>
 struct WriteRows : Rule {
   Out out;
+
+  KOKKOS_FUNCTION void prefetch_answers(auto& queue, Range particles) const { queue.add(out, particles); }
 
   UNFRAY_LANE_FUNCTION void finish(std::int64_t particle, typename Rule::State const& state,
                                    PairTickets /*tickets*/) const {
@@ -95,10 +111,9 @@ auto const& plan_of(std::string_view /*call*/, Exec const& /*exec*/, Grid<T, D, 
 template <bool ByHead, class Exec, class T, int D, class GridExec, class Elements, class Rule, class F, class Filter>
 void reduce_plan(std::string_view call, Exec const& exec, Grid<T, D, GridExec> const& grid, Elements const& elements,
                  Rule const& rule, F const& f, Filter const& filter) {
-  constexpr Hardware hardware = hardware_of<Exec>;
-  using Consumer = FoldPairs<NeighboursTuning<hardware>, CombinationsTuning<hardware>::max_lane_bytes, Rule, F>;
+  using Consumer = FoldPairs<NeighboursTuning<hardware_of<Exec>>, Rule, F>;
   visit_pairs("unfray::neighbours::reduce", exec, make_pair_walk(call, exec, grid, elements, filter),
-              Consumer{{{rule}, f, {}}});
+              Consumer{{rule, f, {}}});
 }
 
 template <class... Arguments>
@@ -130,17 +145,17 @@ void reduce_pairs_into(char const* call, auto const& exec, Out const& out, auto 
   }
 }
 
-template <tuples::Seek seek, template <class, class> class Out, class Exec, class Pairs, class... Arguments>
+template <tuples::Seek seek, template <class, class> class Out, int K = 1, class Exec, class Pairs, class... Arguments>
 auto best_pairs(char const* call, Exec const& exec, Pairs const& pairs, Arguments const&... arguments) {
   using Result = Out<ValueOf<Pairs, Arguments...>, typename Exec::memory_space>;
   Question const asked(arguments...);
-  return tuples::find_best<seek, Result>(call, exec, grid_of(pairs), asked.elements(), asked.f(), asked.filter());
+  return tuples::find_best<seek, Result, K>(call, exec, grid_of(pairs), asked.elements(), asked.f(), asked.filter());
 }
 
-template <tuples::Seek seek>
+template <tuples::Seek seek, int K = 1>
 void best_pairs_into(char const* call, auto const& exec, auto const& out, auto const& pairs, auto const&... arguments) {
   Question const asked(arguments...);
-  tuples::find_best_into<seek>(call, exec, out, grid_of(pairs), asked.elements(), asked.f(), asked.filter());
+  tuples::find_best_into<seek, K>(call, exec, out, grid_of(pairs), asked.elements(), asked.f(), asked.filter());
 }
 
 }  // namespace unfray::detail::particles

@@ -15,9 +15,6 @@
 // Checks the positions, and copies them in the order of their bins.
 namespace unfray::detail::particles {
 
-template <class T, int D>
-using Torus = Kokkos::Array<TorusAxis<T>, D>;
-
 /// A wrapped position and the particle's number. Four fields of one size are the quickest to gather.
 template <class T>
 struct Point {
@@ -40,11 +37,10 @@ struct MeasureExtent {
 
   KOKKOS_FUNCTION void operator()(std::int64_t particle, Extent<D>& extent) const {
     Extent<D> own;
-    UNFRAY_UNROLL(3)
-    for (int axis = 0; axis < D; ++axis) {
+    for_each_axis<D>([&](int axis) {
       own.axes[axis] = {positions(particle, axis), positions(particle, axis)};
       if (!is_finite(positions(particle, axis))) own.first_stray = particle;
-    }
+    });
     extent += own;
   }
 };
@@ -57,10 +53,9 @@ struct FindBins {
 
   KOKKOS_FUNCTION void operator()(std::int64_t particle) const {
     int bin = 0;
-    UNFRAY_UNROLL(3)
-    for (int axis = 0; axis < D; ++axis) {
+    for_each_axis<D>([&](int axis) {
       bin = bin * torus[axis].bins + torus[axis].bin(torus[axis].place(torus[axis].wrap(positions(particle, axis))));
-    }
+    });
     bins[particle] = bin;
   }
 };
@@ -83,11 +78,10 @@ struct CopyInOrder {
 
   KOKKOS_FUNCTION void operator()(std::int64_t rank) const {
     Point<T> point{{}, static_cast<int>(order[rank])};
-    UNFRAY_UNROLL(3)
-    for (int axis = 0; axis < D; ++axis) {
+    for_each_axis<D>([&](int axis) {
       point.position[axis] = torus[axis].wrap(positions(point.particle, axis));
       binned.places[axis][rank] = torus[axis].place(point.position[axis]);
-    }
+    });
     binned.points[rank] = point;
   }
 };

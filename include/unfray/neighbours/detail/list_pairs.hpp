@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <unfray/combinations/detail/each_tuple.hpp>
 #include <unfray/core/launch.hpp>
+#include <unfray/core/team/prefetch.hpp>
 #include <unfray/lists/detail/jagged_storage.hpp>
 #include <unfray/neighbours/detail/visit_pairs.hpp>
 
@@ -14,12 +15,21 @@ namespace unfray::detail::particles {
 /// differently and so disagree.
 template <class Index>
 struct ListPairs {
+  /// Those of a list of 64.
+  static constexpr int prefetched_lines = 64 * sizeof(Index) / cache_line_bytes;
+
   std::int64_t* offsets;
   /// Null while counting.
   Index* neighbours;
 
+  UNFRAY_LANE_FUNCTION Reads reads() const { return neighbours != nullptr ? Reads::neighbours : Reads::size; }
+
   UNFRAY_LANE_FUNCTION std::int64_t start(std::int64_t particle) const {
-    return neighbours != nullptr ? offsets[particle] : 0;
+    if (neighbours == nullptr) return 0;
+    // Lists are written in the order of the bins, which no processor foresees.
+    for (int line = 0; line < prefetched_lines; ++line)
+      prefetch<true>(neighbours + offsets[particle], line * cache_line_bytes);
+    return offsets[particle];
   }
 
   UNFRAY_LANE_FUNCTION void take(std::int64_t& end, auto const& pairs) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <tuple>
 #include <type_traits>
+#include <unfray/combinations/axes.hpp>
 #include <unfray/combinations/where.hpp>
 
 // The arguments of a consumer that follow its neighbours: [elements,] f, [a reducer or axes,] [where(predicate)].
@@ -30,7 +31,7 @@ template <class Predicate>
 inline constexpr bool is_where<tuples::Where<Predicate>> = true;
 
 template <class T>
-inline constexpr bool follows_function = is_where<T> || Kokkos::is_reducer_v<T>;
+inline constexpr bool follows_function = is_where<T> || Kokkos::is_reducer_v<T> || Axis<T>;
 
 template <class... Arguments>
 struct Question {

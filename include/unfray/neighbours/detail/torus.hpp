@@ -17,6 +17,12 @@ namespace unfray::detail::particles {
 
 using Place = std::uint32_t;
 
+template <int D>
+UNFRAY_LANE_FUNCTION void for_each_axis(auto const& body) {
+  UNFRAY_UNROLL(3)
+  for (int axis = 0; axis < D; ++axis) body(axis);
+}
+
 /// The least box around some positions, and the first of them that is not finite.
 template <int D>
 struct Extent {
@@ -28,12 +34,11 @@ struct Extent {
   std::int64_t first_stray = INT64_MAX;
 
   KOKKOS_FUNCTION void operator+=(Extent const& other) {
-    UNFRAY_UNROLL(3)
-    for (int axis = 0; axis < D; ++axis) {
-      axes[axis] = {Kokkos::min(axes[axis].low, other.axes[axis].low),
-                    Kokkos::max(axes[axis].high, other.axes[axis].high)};
-    }
-    first_stray = Kokkos::min(first_stray, other.first_stray);
+    for_each_axis<D>([&](int axis) {
+      auto const [low, high] = other.axes[axis];
+      axes[axis] = {Kokkos::min(+axes[axis].low, +low), Kokkos::max(+axes[axis].high, +high)};
+    });
+    first_stray = Kokkos::min(+first_stray, +other.first_stray);
   }
 };
 
@@ -62,8 +67,15 @@ struct TorusAxis {
     return static_cast<T>(origin + (offset < 0 ? offset + side : offset));
   }
 
+  /// Of the difference of two wrapped positions. The choice is made in bits, which no compiler turns into a branch.
+  UNFRAY_LANE_FUNCTION T nearest_image(T delta) const {
+    using Bits = BitsOfReal<T>;
+    Bits const wraps = -static_cast<Bits>(Kokkos::abs(delta) > side / 2);
+    return delta - Kokkos::bit_cast<T>(Kokkos::bit_cast<Bits>(Kokkos::copysign(side, delta)) & wraps);
+  }
+
   KOKKOS_FUNCTION Place place(T wrapped) const {
-    double const offset = Kokkos::min(Kokkos::max(wrapped - origin, -max_offset), max_offset);
+    double const offset = Kokkos::min(Kokkos::max(wrapped - origin, -max_offset), +max_offset);
     return static_cast<Place>(static_cast<std::int64_t>(offset * places_per_unit));
   }
 
@@ -103,15 +115,24 @@ void require_valid(char const* call, Box<D> const& box, double cutoff) {
   }
 }
 
+template <class T, int D>
+struct Torus {
+  TorusAxis<T> axes[D];
+  /// A pair whose squared distance in radii is below this is sure to pass the exact test. It is negative where the
+  /// winding may bring particles close.
+  float sure_below;
+
+  KOKKOS_FUNCTION TorusAxis<T> const& operator[](int axis) const { return axes[axis]; }
+};
+
 /// A torus of at most `max_bins` bins, on which particles of that extent overlap as little as they can.
 template <class T, int D>
-Kokkos::Array<TorusAxis<T>, D> fit_torus(Box<D> const& box, double cutoff, Extent<D> const& extent, double max_bins,
-                                         int bins_per_cutoff) {
+Torus<T, D> fit_torus(Box<D> const& box, double cutoff, Extent<D> const& extent, double max_bins, int bins_per_cutoff) {
   constexpr double max_turns = 0x1p29;
   double wanted[D];
   for (int axis = 0; axis < D; ++axis) {
     auto const [low, high] = extent.axes[axis];
-    wanted[axis] = (high > low ? std::min((high - low) / cutoff, max_bins) : 0) + 2;
+    wanted[axis] = (high > low ? std::min((high - low) / cutoff, 0x1p32) : 0) + 2;
     if (box.periodic[axis]) wanted[axis] = std::min(wanted[axis], (box.high[axis] - box.low[axis]) / cutoff);
   }
   // Unequal limits keep a diagonal line of particles from winding onto itself.
@@ -119,24 +140,28 @@ Kokkos::Array<TorusAxis<T>, D> fit_torus(Box<D> const& box, double cutoff, Exten
   auto const cells = [&](int axis) { return std::min(wanted[axis], limit + axis); };
   while (cells(0) * cells(1) * (D == 3 ? cells(D - 1) : 1) > max_bins) limit *= 0.9;
 
-  Kokkos::Array<TorusAxis<T>, D> torus{};
+  Torus<T, D> torus{};
+  bool is_wound = false;
   double periods[D];
   double radius = cutoff * (1 + 0x1p-18);
   for (int axis = 0; axis < D; ++axis) {
-    TorusAxis<T>& own = torus[axis];
+    TorusAxis<T>& own = torus.axes[axis];
     periods[axis] = cells(axis) * cutoff;
     own.origin = std::min(std::max(box.low[axis], extent.axes[axis].low), extent.axes[axis].high);
     own.max_offset = max_turns * cutoff;
+    bool winds = cells(axis) < wanted[axis] || wanted[axis] > max_turns;
     if (box.periodic[axis]) {
       own.side = static_cast<T>(box.high[axis] - box.low[axis]);
       periods[axis] = own.side / std::clamp(std::floor(own.side / periods[axis]), 1.0, max_turns);
+      winds = periods[axis] < own.side;
       own.origin = box.low[axis];
       own.max_offset = 2.0 * own.side;
     }
+    is_wound |= winds;
     radius += 0x1p-30 * periods[axis] + 4 * std::numeric_limits<T>::epsilon() * own.side;
   }
   for (int axis = 0; axis < D; ++axis) {
-    TorusAxis<T>& own = torus[axis];
+    TorusAxis<T>& own = torus.axes[axis];
     double const most = axis + 1 < D ? cells(axis) : max_bins;
     own.bins = static_cast<int>(std::clamp(periods[axis] / radius * (axis + 1 < D ? 1 : bins_per_cutoff), 1.0, most));
     max_bins /= own.bins;
@@ -144,6 +169,8 @@ Kokkos::Array<TorusAxis<T>, D> fit_torus(Box<D> const& box, double cutoff, Exten
     own.radius = static_cast<Place>(std::min<double>(radius * own.places_per_unit, INT32_MAX));
     own.radii_per_place = static_cast<float>(1 / (radius * own.places_per_unit));
   }
+  double const sure = std::max(2 * cutoff / radius - 1, 0.0);
+  torus.sure_below = is_wound ? -1 : static_cast<float>(sure * sure);
   return torus;
 }
 

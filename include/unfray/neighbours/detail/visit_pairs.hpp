@@ -6,11 +6,12 @@
 #include <string_view>
 #include <type_traits>
 #include <unfray/combinations/detail/walk.hpp>
+#include <unfray/neighbours/detail/batch.hpp>
 #include <unfray/neighbours/detail/question.hpp>
-#include <unfray/neighbours/detail/search.hpp>
 
 // Hands the pairs of each particle to a consumer, as the blocks of combinations/detail/walk.hpp. A consumer has:
 //
+//   reads()                   says what it needs of a batch
 //   start(particle)           gives what it keeps for one particle
 //   take(state, pairs)        takes in some of its pairs
 //   finish(particle, state)   follows the last of them
@@ -60,11 +61,11 @@ struct PairBlock {
 };
 
 /// Each thread takes whole particles, so no answer depends on the tiles or needs an atomic.
-template <class TuningType, class AnySearch, class Slots, class Filter>
+template <class T, int D, class TuningType, class Slots, class Filter>
 struct PairWalk {
   using Tuning = TuningType;
 
-  AnySearch search;
+  BinnedSets<T, D> sets;
   Slots elements;
   Filter filter;
   /// A part has the particles of one group, or of several if they are not close. Groups decide the order of a sum, so
@@ -74,49 +75,51 @@ struct PairWalk {
 
   std::int64_t tiles() const { return divide_up(parts, parts_per_tile); }
 
+  /// Makes tiles smaller, where that is needed to have so many.
+  void share_among(std::int64_t wanted_tiles) {
+    parts_per_tile = std::clamp<std::int64_t>(parts / wanted_tiles, Tuning::team_size, Tuning::groups_per_tile);
+  }
+
   template <class Team, class Consumer>
   UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void visit(Team const& team, std::int64_t tile,
                                                    Consumer const& consumer) const {
     using State = decltype(consumer.start(0));
     Range const mine = tile_range(tile, parts_per_tile, parts);
     for (std::int64_t part = mine.first + team.rank(); part < mine.last; part += team.size()) {
-      for (Range ranks = tile_range(part, Tuning::group_size, search.sets.own.size); ranks.size() > 0;) {
-        Group const group = search.group_from(ranks);
-        ranks.first = group.ranks.last;
+      for (Range ranks = tile_range(part, Tuning::group_size, sets.own.size); ranks.size() > 0;) {
+        Stage<T, D, Tuning> stage(sets, ranks);
+        Range const group = stage.group.ranks;
+        ranks.first = group.last;
         RawArray<State, Tuning::group_size> states;
         for_each_member(
             group, [&](int member, std::int64_t particle) { new (&states[member]) State(consumer.start(particle)); });
-        search.for_each_stage(group,
-                              [&](Stage const& stage) { take_stage(*this, consumer, group, stage, states.items); });
+        stage.for_each_load(sets, consumer.reads() != Reads::separations,
+                            [&] { take_stage(*this, consumer, stage, states.items); });
         for_each_member(group, [&](int member, std::int64_t particle) { consumer.finish(particle, states[member]); });
       }
     }
   }
 
  private:
-  using Group = typename AnySearch::Group;
-  using Stage = typename AnySearch::Stage;
-
-  UNFRAY_LANE_FUNCTION void for_each_member(Group const& group, auto const& body) const {
-    for (int member = 0; member < tuples::step_size<Tuning::group_size>(group.ranks.size()); ++member) {
-      body(member, search.sets.own.points[group.ranks.first + member].particle);
+  UNFRAY_LANE_FUNCTION void for_each_member(Range group, auto const& body) const {
+    for (int member = 0; member < tuples::step_size<Tuning::group_size>(group.size()); ++member) {
+      body(member, sets.own.points[group.first + member].particle);
     }
   }
 
   /// The promise of __restrict keeps the functors' members in registers across the stores.
   template <class Consumer, class State>
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void take_stage(
-      PairWalk const& __restrict self, Consumer const& __restrict consumer, Group const& group, Stage const& stage,
+      PairWalk const& __restrict self, Consumer const& __restrict consumer, Stage<T, D, Tuning> const& stage,
       State* __restrict states) {
-    typename AnySearch::Pairs batch;
-    self.for_each_member(group, [&](int member, std::int64_t particle) {
-      self.search.find(group, stage, group.ranks.first + member, batch);
+    Batch<T, D, Tuning> batch;
+    self.for_each_member(stage.group.ranks, [&](int member, std::int64_t particle) {
+      batch.fill(self.sets, stage, member, consumer.reads());
       if (batch.size == 0) return;
       auto const own_element = self.elements.template fetch<0>(0, particle);
       PairBlock<decltype(batch), Slots, Tuning::stage_size> const pairs{batch, self.elements, own_element, particle};
       if constexpr (is_where<Filter>) {
-        batch.keep_if(
-            [&](Lane entry) { return static_cast<bool>(tuples::evaluate(self.filter.predicate, pairs, entry)); });
+        batch.keep_below([&](Lane entry) { return tuples::evaluate(self.filter.predicate, pairs, entry) ? 0 : 1; }, 1);
       }
       if (batch.size > 0) consumer.take(states[member], pairs);
     });
@@ -134,8 +137,8 @@ auto make_pair_walk(std::string_view call, Exec const& /*exec*/, Grid<T, D, Grid
   };
   require_each(slots.template of<0>(), grid.sets.own.size);
   require_each(slots.template of<1>(), grid.sets.others.size);
-  return PairWalk<Tuning, Search<T, D, Tuning>, tuples::SlotsOf<Elements>, Filter>{
-      {grid.sets}, slots, filter, divide_up(grid.sets.own.size, Tuning::group_size)};
+  return PairWalk<T, D, Tuning, tuples::SlotsOf<Elements>, Filter>{grid.sets, slots, filter,
+                                                                   divide_up(grid.sets.own.size, Tuning::group_size)};
 }
 
 template <class Walk, class Consumer>
@@ -152,8 +155,7 @@ struct VisitPairs {
 template <class Exec, class Walk, class Consumer>
 void visit_pairs(char const* label, Exec const& exec, Walk walk, Consumer const& consumer) {
   using Tuning = typename Walk::Tuning;
-  std::int64_t const share = walk.parts / (Tuning::tiles_per_team * concurrency_of(exec));
-  walk.parts_per_tile = std::clamp<std::int64_t>(share, Tuning::team_size, walk.parts_per_tile);
+  walk.share_among(Tuning::tiles_per_team * concurrency_of(exec));
   for_each_tile<Tuning::team_size>(label, exec, walk.tiles(), VisitPairs<Walk, Consumer>{walk, consumer});
 }
 
@@ -162,6 +164,7 @@ template <class Visit>
 struct EachBatch {
   Visit visit;
 
+  UNFRAY_LANE_FUNCTION static Reads reads() { return Reads::separations; }
   UNFRAY_LANE_FUNCTION static char start(std::int64_t /*particle*/) { return 0; }
   UNFRAY_LANE_FUNCTION void take(char /*state*/, auto const& pairs) const { visit(pairs); }
   UNFRAY_LANE_FUNCTION static void finish(std::int64_t /*particle*/, char /*state*/) {}
