@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from peer import ALL_CORES, Peer
 
-PACKAGES = ("numpy", "awkward", "torch", "cupy")
+PACKAGES = ("numpy", "scipy", "awkward", "torch", "cupy")
 
 
 def fastest_seconds(peer: Peer, budget: float) -> float:

@@ -1,0 +1,1 @@
+unfray_add_perf_cases(neighbours liquid_cases.cpp)
