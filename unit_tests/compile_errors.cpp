@@ -49,4 +49,11 @@ void wrong_calls(Exec const& exec, Floats floats, Ints ints, Kokkos::View<int*, 
   unfray::sort_by_key(exec, ints, on_host);       // error: ReachableFrom
   unfray::apply_permutation(exec, floats, ints);  // error: IntegerView
   unfray::gather(exec, floats, ints, 0);          // error: IntegerView
+
+  unfray::Neighbours<float> const near;
+  auto const squared = [](unfray::Separation<float> s) { return s.squared; };
+  unfray::neighbours(exec, floats, unfray::Box<3>{}, 1);                            // error: PositionsFor
+  unfray::sum(exec, near, [](unfray::Separation<double> s) { return s.squared; });  // error: PairFunction
+  unfray::sum(exec, near, floats, squared);                                         // error: PairFunction
+  unfray::neighbour_list<short>(exec, near);                                        // error: ParticleNumber
 }
