@@ -97,7 +97,7 @@ class Filler {
     size_ = 0;
   }
 
-  alignas(step * sizeof(float)) typename Traits::Real coordinates_[Traits::axes][capacity] = {};
+  alignas(step * sizeof(typename Traits::Real)) typename Traits::Real coordinates_[Traits::axes][capacity] = {};
   typename Traits::Weight weights_[capacity];
   Table const& table_;
   std::size_t size_ = 0;
