@@ -14,7 +14,7 @@ void instantiate_neighbours(Kokkos::View<double* [3]> const& position, Kokkos::V
   auto const is_ahead = KOKKOS_LAMBDA(Pair s) { return s.delta[0] < 0; };
   auto const add = KOKKOS_LAMBDA(unfray::Context const& context, Pair s) { charge(context.position(0)) += s.squared; };
   unfray::sum_into(exec, position, pairs, charge, force);
-  unfray::argmin(exec, pairs, squared, unfray::where(is_ahead));
+  unfray::argmin_into(exec, unfray::BestTuples<double>{}, pairs, squared, unfray::where(is_ahead));
   unfray::histogram(exec, pairs, squared, unfray::RegularAxis(10, 0, 1));
   unfray::for_each(exec, pairs, add);
   unfray::neighbour_list(exec, unfray::neighbours(exec, flat, flat, unfray::Box<2>{}, 1));

@@ -7,6 +7,10 @@
 
 namespace unfray {
 
+/// Clang forms the parameter types of the overloads for tuples before it checks their constraints, and asks for this.
+template <class T, int D, class Exec>
+inline constexpr int detail::tuples::fixed_n_of<Neighbours<T, D, Exec>> = 0;
+
 /// Elements for the particles and their neighbours alike, or per_slot of one for each.
 template <class Elements, class Exec>
 concept PairElementsFor = detail::tuples::SlotTraits<Elements>::template fits<Exec, 2>;
