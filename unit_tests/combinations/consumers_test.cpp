@@ -160,5 +160,61 @@ TEST(Where, GuardsTheFunctionAndIntegersSumIn64Bits) {
   EXPECT_EQ(download(calls), std::vector<int>{6});
 }
 
+struct MixedElement {
+  float value;
+  bool is_odd;
+  std::int16_t small;
+  double wide;
+};
+
+struct MixedAt {
+  Array<float> values;
+
+  KOKKOS_FUNCTION MixedElement operator()(std::int64_t position) const {
+    return {values(position), position % 2 == 1, static_cast<std::int16_t>(-position % 100),
+            0.5 * static_cast<double>(position)};
+  }
+};
+
+struct MixedBelow {
+  float limit;
+
+  KOKKOS_FUNCTION bool operator()(MixedElement a, MixedElement b) const { return a.value + b.value < limit; }
+};
+
+/// Counts the calls for tuples that the filter should have kept from it.
+struct MixedTerm {
+  MixedBelow filter;
+  Array<int> wrong_calls;
+
+  KOKKOS_FUNCTION double operator()(unfray::Context const& at, MixedElement a, MixedElement b) const {
+    if (!filter(a, b)) Kokkos::atomic_add(&wrong_calls(0), 1);
+    return (a.is_odd ? b.wide : b.small) + static_cast<double>(at.tuple + at.position(0));
+  }
+};
+
+TEST(Where, HidesTheOtherTuplesWhateverShareOfMixedElementsPasses) {
+  RandomPairs const input(23);
+  Array<int> const wrong_calls("wrong calls", 1);
+  input.check([&](auto const& pairs, Array<float> const& elements, Tuples const& tuples,
+                  std::vector<float> const& totals) {
+    for (float const limit : {10.0F, 30.0F, 40.0F, 60.0F, 99.0F}) {
+      std::vector<double> expected(tuples.offsets.size() - 1);
+      for (std::int64_t tuple = 0; tuple < tuples.size(); ++tuple) {
+        std::int64_t const a = tuples.positions[2 * tuple];
+        std::int64_t const b = tuples.positions[2 * tuple + 1];
+        if (totals[tuple] >= limit) continue;
+        expected[tuples.lists[tuple]] += (a % 2 == 1 ? 0.5 * static_cast<double>(b) : static_cast<double>(-b % 100)) +
+                                         static_cast<double>(tuple + a);
+      }
+      MixedBelow const filter{limit};
+      EXPECT_TRUE(download(unfray::sum(Exec{}, pairs, MixedAt{elements}, MixedTerm{filter, wrong_calls},
+                                       unfray::where(filter))) == expected)
+          << limit;
+    }
+  });
+  EXPECT_EQ(download(wrong_calls), std::vector<int>{0});
+}
+
 }  // namespace
 }  // namespace oracle

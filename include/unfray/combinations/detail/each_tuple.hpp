@@ -26,6 +26,8 @@ struct CallEach {
     auto const call = [&](Lane lane) { evaluate(f, block, lane); };
     if constexpr (!std::is_same_v<Filter, Everywhere>) {
       PassingLanes<Block::max_size>(filter.predicate, block).for_each(call);
+    } else if constexpr (requires { requires !Block::is_run; }) {
+      for_each_lane_in_turn(0, block.size(), call);
     } else {
       for (Lane lane = 0; lane < block.size(); ++lane) call(lane);
     }
@@ -52,7 +54,12 @@ struct StoreEach {
   F f;
   Out out;
 
-  KOKKOS_FUNCTION void prefetch(auto& queue, Range tuples) const { queue.add(out, tuples); }
+  /// Scattered stores are twice as fast after one in each line, in order. A read would fault twice on fresh memory.
+  KOKKOS_FUNCTION void prefetch([[maybe_unused]] auto& queue, [[maybe_unused]] Range tuples) const {
+    if constexpr (std::is_default_constructible_v<Value> && sizeof(Value) < cache_line_bytes) {
+      queue.read_now(tuples, cache_line_bytes / sizeof(Value), [&](std::int64_t tuple) { return out(tuple) = Value(); });
+    }
+  }
 
   template <class Block>
   UNFRAY_LANE_FUNCTION void operator()(Block const& block) const {
@@ -60,8 +67,10 @@ struct StoreEach {
     if constexpr (Block::is_run) {
       cover_lanes<Block::max_size>(block.size(), [&](Lane lane) { out(block.tuple(lane)) = value_of(lane); });
     } else {
-      for_each_value<Block::max_size>(block.size(), value_of,
-                                      [&](Lane lane, Value const& value) { out(block.tuple(lane)) = value; });
+      for_each_value<Block::max_size>(block.size(), value_of, [&](Lane lane, Value const& value) {
+        out(block.tuple(lane)) = value;
+        keep_loop_scalar();
+      });
     }
   }
 };

@@ -46,19 +46,21 @@ struct Fold {
       rule.absorb(state, value, block.ticket(lane), counts...);
       states.set(lane, state);
     };
-    if constexpr (!has_filter && Rule::branches && sizeof(Value) <= MaxValueBytes) {
+    // A number and its ticket are so quickly absorbed that one loop is best.
+    constexpr bool is_quick = std::is_arithmetic_v<Value> && sizeof(State) <= 2 * sizeof(double);
+    if constexpr (!has_filter && Rule::branches && !is_quick && sizeof(Value) <= MaxValueBytes) {
       auto const values = evaluate_all(block);
       for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, values.get(lane)); });
     } else if constexpr (!has_filter) {
       for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, evaluate(f, block, lane)); });
     } else if constexpr (Rule::branches && std::is_arithmetic_v<Value>) {
       PassingLanes<lanes> const passing(filter.predicate, block);
-      Value values[lanes] = {};
-      passing.for_each([&](Lane lane) { values[lane] = evaluate(f, block, lane); });
-      for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, values[lane], passing[lane]); });
+      auto const values = passing.values_of(f, block);
+      // No lane passes beyond the block, so whole vectors may be taken.
+      int const size = lanes % 16 == 0 ? (block.size() + 15) / 16 * 16 : block.size();
+      for_each_lane<lanes>(size, [&](Lane lane) { absorb(lane, values.get(lane).value, passing[lane]); });
     } else {
-      PassingLanes<lanes> const passing(filter.predicate, block);
-      passing.for_each([&](Lane lane) { absorb(lane, evaluate(f, block, lane)); });
+      PassingLanes<lanes>(filter.predicate, block).for_each_value(f, block, absorb);
     }
   }
 

@@ -298,7 +298,18 @@ struct LongWalker {
         return walk.elements.template fetch<Slot>(lists.first + entry, position);
       };
       int const size = step_size<AnyWalk::lanes>(offsets.size() - done);
-      AnyWalk::template staged<Slot>(stage).template fill<AnyWalk::lanes>(place + done, size, fetch);
+      auto& array = AnyWalk::template staged<Slot>(stage);
+      if constexpr (AnyWalk::Staged::are_views && std::is_arithmetic_v<decltype(fetch(0))>) {
+        // Numbers need no splitting into fields, and are copied as vectors.
+        auto const copy = [&](Lane lane) {
+          array.set(place + done + lane, walk.elements.template fetch<Slot>(0, offsets.first + done + lane));
+        };
+        if (offset_suffices) {
+          for_each_lane<AnyWalk::lanes>(size, copy);
+          continue;
+        }
+      }
+      array.template fill<AnyWalk::lanes>(place + done, size, fetch);
     }
   }
 

@@ -35,39 +35,65 @@ struct PlanTotals {
   }
 };
 
-/// Takes `StepSize` lists in a step, and leaves offsets that count from the step's first list.
-template <int StepSize, class Pattern, class... Sources>
+/// Takes some lists in a step, and leaves offsets that count from the step's first list.
+template <class Tuning, class Pattern, class... Sources>
 struct CountTuples {
   static constexpr int sources = sizeof...(Sources);
+  static constexpr int step_lists = Tuning::lists_per_scan_step;
   TupleSet<Pattern> set;
   MixedArray<Sources...> lists;
+  /// Lists that are shorter than this have under 2^32 tuples, which a table holds, or which are a plain product.
+  int tabled = sources == 1 ? 0 : 1 << 32 / std::max(sources, 2);
+  std::uint32_t counts[Tuning::max_counted_length] = {};
+
+  CountTuples(TupleSet<Pattern> const& whole, MixedArray<Sources...> const& all) : set(whole), lists(all) {
+    // The table should cost less than it saves.
+    for (; sources == 1 && tabled < std::min<std::int64_t>(set.list_count / 8, Tuning::max_counted_length); ++tabled) {
+      Count const count = set.pattern.count({tabled});
+      if (count.overflowed() || count.value() > UINT32_MAX) break;
+      counts[tabled] = static_cast<std::uint32_t>(count.value());
+    }
+  }
 
   UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void operator()(std::int64_t step, PlanTotals<sources>& totals) const {
-    Range const part = tile_range(step, StepSize, set.list_count);
-    std::int64_t lengths[sources][StepSize];
+    Range const part = tile_range(step, step_lists, set.list_count);
+    std::int64_t lengths[sources][step_lists];
+    PlanTotals<sources> own;
     for_each_constant(Upto<sources>{}, [&](auto source) {
-      copy_bounds<decltype(source)::value>(part, lengths[decltype(source)::value], totals);
+      copy_bounds<decltype(source)::value>(part, lengths[decltype(source)::value], own);
     });
     // Cheaper than adding Counts: the first sum that is too large has its top bit set.
     std::uint64_t tuples = 0;
     std::uint64_t bits = 0;
     std::int64_t* const offsets = set.tuple_offsets + part.first + 1;
     if (step == 0) set.tuple_offsets[0] = 0;
-    for_each_entry(part, [&](std::int64_t entry) {
-      Lengths<Pattern> own;
-      UNFRAY_UNROLL_SLOTS
-      for (int source = 0; source < sources; ++source) own[source] = lengths[source][entry];
-      bits |= tuples += set.pattern.count(own).value();
-      offsets[entry] = static_cast<std::int64_t>(tuples);
-    });
-    totals.tuples += Count(bits > int64_max ? bits : tuples);
+    if (own.longest < tabled) {
+      std::int64_t const size = part.size();
+      UNFRAY_UNROLL(8)
+      for (std::int64_t entry = 0; entry < size; ++entry) {
+        std::uint64_t count = sources == 1 ? counts[lengths[0][entry]] : lengths[0][entry];
+        UNFRAY_UNROLL_SLOTS
+        for (int source = 1; source < sources; ++source) count *= lengths[source][entry];
+        offsets[entry] = static_cast<std::int64_t>(tuples += count);
+      }
+    } else {
+      for_each_lane_in_turn(0, part.size(), [&](std::int64_t entry) {
+        Lengths<Pattern> list;
+        UNFRAY_UNROLL_SLOTS
+        for (int source = 0; source < sources; ++source) list[source] = lengths[source][entry];
+        bits |= tuples += set.pattern.count(list).value();
+        offsets[entry] = static_cast<std::int64_t>(tuples);
+      });
+    }
+    own.tuples = Count(bits > int64_max ? bits : tuples);
+    totals += own;
   }
 
  private:
   /// A loop of fixed length becomes vector code even at -O2.
   UNFRAY_LANE_FUNCTION static void for_each_entry(Range part, auto const& body) {
-    if (part.size() == StepSize) return run_lanes<StepSize>(0, body);
-    for_each_lane_in_turn(0, Kokkos::min<std::int64_t>(part.size(), StepSize - 1), body);
+    if (part.size() == step_lists) return run_lanes<step_lists>(0, body);
+    for_each_lane_in_turn(0, Kokkos::min<std::int64_t>(part.size(), step_lists - 1), body);
   }
 
   template <int Source>
@@ -151,14 +177,11 @@ struct Plan {
       memory = std::make_shared<PlanMemory<Exec, Pattern::sources>>();
     }
     TupleSet<Pattern> whole = lay_out(call, {sources.size()...});
-    PlanTotals<Pattern::sources> found;
     constexpr int step = Tuning::lists_per_scan_step;
     std::int64_t const steps = divide_up(whole.list_count, step);
-    auto const count = [&]<class AnyPattern>(TupleSet<AnyPattern> const& any) {
-      found = reduce_indices<decltype(found)>("unfray::combinations::count", exec, std::max<std::int64_t>(steps, 1),
-                                              CountTuples<step, AnyPattern, Sources...>{any, lists});
-    };
-    if (!with_compiled_n<Tuning::max_compiled_n>(whole, count)) count(whole);
+    auto const found =
+        reduce_indices<decltype(totals)>("unfray::combinations::count", exec, std::max<std::int64_t>(steps, 1),
+                                         CountTuples<Tuning, Pattern, Sources...>(whole, lists));
     int source = 0;
     (found.checks[source++].require_valid(call, exec, sources), ...);
     if (found.tuples.overflowed()) {

@@ -25,7 +25,7 @@ struct ReduceTiles {
 
   AnyWalk walk;
   AnyFold fold;
-  /// One for each tile, or null if no tiles share a list or no group has an answer.
+  /// One for each tile, or null if no tiles share a list.
   SharedGroups<State>* shared = nullptr;
 
   KOKKOS_FUNCTION auto const& tuple_set() const { return walk.set; }
@@ -36,8 +36,8 @@ struct ReduceTiles {
       shared[tile.number].continued.group = shared[tile.number].unfinished.group = -1;
     }
     Range const groups = groups_of(tile);
-    for_each_chunk(walk, team, scratch, tile, ByHead ? Tuning::max_scattered_heads : INT32_MAX, [&](auto const& chunk) {
-      fold.rule.prefetch_answers(chunk.prefetches, groups_of(chunk.ordered));
+    constexpr int most_heads = AnyWalk::sources > 1 ? Tuning::max_scattered_product_heads : Tuning::max_scattered_heads;
+    for_each_chunk<ByHead>(walk, team, scratch, tile, ByHead ? most_heads : INT32_MAX, [&](auto const& chunk) {
       if constexpr (ByHead) {
         reduce_short_heads(team, chunk);
       } else {
@@ -64,6 +64,7 @@ struct ReduceTiles {
   /// Writes an answer for each ordered list, in turn. For those that the long walk will take, it is that of no tuples.
   template <class Team>
   KOKKOS_FUNCTION void reduce_short_lists(Team const& team, Scratch& scratch, Chunk<AnyWalk, Team> const& chunk) const {
+    fold.rule.prefetch_answers(chunk.prefetches, chunk.ordered);
     for (int entry = team.rank(); entry < chunk.ordered.size(); entry += team.size()) {
       new (&scratch.states[entry]) State(fold.rule.identity());
     }
@@ -89,10 +90,15 @@ struct ReduceTiles {
   /// Heads are too many to keep their states, so their answers are written from the lanes.
   template <class Team>
   KOKKOS_FUNCTION void reduce_short_heads(Team const& team, Chunk<AnyWalk, Team> const& chunk) const {
+    // Scattered stores are faster after one in each line, in order.
+    chunk.prefetches.read_now(groups_of(chunk.ordered), Tuning::answers_per_line, [&](std::int64_t group) {
+      finish_empty({group, group + 1}, 1);
+      return group;
+    });
     chunk.for_each_batch([this](auto const& batch) {
       std::int64_t first_groups[lanes];
-      for (Lane lane = 0, size = batch.size(); lane < size; ++lane)
-        first_groups[lane] = this->groups_before(batch.list(lane));
+      for_each_lane_in_turn(0, batch.size(),
+                            [&](Lane lane) { first_groups[lane] = this->groups_before(batch.list(lane)); });
       for (int head = 0; head < batch.heads().last; ++head) {
         LaneStates states;
         this->absorb_batch(batch, {head, head + 1}, states);
@@ -234,8 +240,7 @@ struct ReduceTiles {
     }
     if (together) join_threads(walker.team, fold.rule, state, scratch.states.items);
     if (together && walker.team.rank() != 0) return;
-    if (shared != nullptr && here.size() > 0 && here.size() < all.size() &&
-        here.size() < set.clip(all.last) - set.clip(all.first)) {
+    if (here.size() > 0 && here.size() < all.size() && here.size() < set.clip(all.last) - set.clip(all.first)) {
       SharedGroups<State>& parts = shared[tile.number];
       PartialAnswer<State>& part = set.clip(all.first) < here.first ? parts.continued : parts.unfinished;
       part.group = group;
@@ -280,23 +285,15 @@ struct ReduceTiles {
   }
 };
 
-/// Checks the elements, and cuts the tiles.
-template <bool ByHead, class AnyPlan, class Elements, class AnyFold>
-auto make_reduce_tiles(std::string_view call, AnyPlan const& plan, Elements const& elements, AnyFold const& fold) {
-  using State = typename AnyFold::State;
-  std::int64_t const least_cost = plan.size() / (AnyPlan::Tuning::max_tiles + plan.set.list_count / 32);
-  return ReduceTiles<WalkOf<AnyPlan, Elements, State>, AnyFold, ByHead>{
-      make_walk<State>(call, plan, elements, least_cost), fold};
-}
-
 template <bool ByHead, class Exec, class AnyPlan, class Elements, class Rule, class F, class Filter>
 void reduce_plan(std::string_view call, Exec const& exec, AnyPlan const& plan, Elements const& elements,
                  Rule const& rule, F const& f, Filter const& filter) {
   using State = typename Rule::State;
   using AnyWalk = WalkOf<AnyPlan, Elements, State>;
   using Tuning = typename AnyWalk::Tuning;
-  auto kernel =
-      make_reduce_tiles<ByHead>(call, plan, elements, Fold<Rule, F, Filter, Tuning::max_lane_bytes>{rule, f, filter});
+  std::int64_t const least_cost = plan.size() / (Tuning::max_tiles + plan.set.list_count / 32);
+  ReduceTiles<AnyWalk, Fold<Rule, F, Filter, Tuning::max_lane_bytes>, ByHead> kernel{
+      make_walk<State>(call, plan, elements, least_cost), {rule, f, filter}};
   std::int64_t const tiles = kernel.walk.tiling.tiles();
   typename InstanceBuffers<Exec>::Loan loan;
   if (kernel.walk.tiling.cuts_lists()) {

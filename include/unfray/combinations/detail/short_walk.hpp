@@ -88,13 +88,13 @@ struct BatchWalker {
   UNFRAY_LANE_FUNCTION Range heads() const { return {0, lengths[0]}; }
 
   UNFRAY_LANE_FUNCTION void load() const {
-    for (Lane lane = 0, count = size(); lane < count; ++lane) {
+    for_each_lane_in_turn(0, size(), [&](Lane lane) {
       ListFacts<Pattern> const facts = walk.set.facts(order.list(place + lane));
       batch.lists[lane] = facts.number;
       batch.next_tuples[lane] = facts.tuples.first;
       UNFRAY_UNROLL_SLOTS
       for (int source = 0; source < AnyWalk::sources; ++source) batch.starts[source][lane] = facts.starts[source];
-    }
+    });
     for_each_constant(Upto<AnyWalk::staged_slots>{}, [&](auto slot) {
       constexpr int number = decltype(slot)::value;
       constexpr int source = source_of<Pattern>(number);
@@ -112,21 +112,26 @@ struct BatchWalker {
   /// the end of a run. A block's tuple(lane) is right only if CountsTuples, and if no walk stopped early.
   template <bool CountsTuples, class Visit, class IsDone = Never>
   UNFRAY_LANE_FUNCTION void for_each_block(Range own_heads, Visit const& visit, IsDone const& is_done = {}) const {
+    Pattern const pattern{};
     Lengths<Pattern> const wide = converted<std::int64_t>(lengths);
-    Range const ranks{Pattern{}.count_before(wide, own_heads.first), Pattern{}.count_before(wide, own_heads.last)};
-    if (ranks.size() == 0) return;
-    TupleCursor<Pattern, int> cursor{};
-    cursor.start(lengths, static_cast<int>(own_heads.first), ranks.first);
-    cursor.for_each_run(ranks.last, [&](int run_size) {
-      auto indices = cursor.tuple;
-      for (int step = 0; step < run_size; ++step, ++indices[AnyWalk::n - 1]) {
-        int const busy = lanes_with(AnyWalk::sources - 1, cursor.pattern.furthest(indices));
-        prefetches.fetch(Tuning::lines_per_tuple);
-        visit(walk.shown(AcrossLists<AnyWalk>{stage, batch, indices, busy}));
-        if constexpr (CountsTuples) for_each_lane<AnyWalk::lanes>(busy, [&](Lane lane) { ++batch.next_tuples[lane]; });
+    std::int64_t left = pattern.count_before(wide, own_heads.last) - pattern.count_before(wide, own_heads.first);
+    if (left == 0) return;
+    Tuple<Pattern, int> indices;
+    pattern.start(static_cast<int>(own_heads.first), indices);
+    // One flat loop, since runs are so short that a compiler's preparations for each would cost a tenth of the time.
+    while (true) {
+      int const busy = lanes_with(AnyWalk::sources - 1, pattern.furthest(indices));
+      visit(walk.shown(AcrossLists<AnyWalk>{stage, batch, indices, busy}));
+      if constexpr (CountsTuples) for_each_lane<AnyWalk::lanes>(busy, [&](Lane lane) { ++batch.next_tuples[lane]; });
+      --left;
+      if (indices[AnyWalk::n - 1] + 1 < pattern.run_end(lengths, indices)) {
+        ++indices[AnyWalk::n - 1];
+        continue;
       }
-      return !is_done();
-    });
+      prefetches.fetch(Tuning::lines_per_run);
+      if (left == 0 || is_done()) return;
+      pattern.next_run(lengths, indices);
+    }
   }
 };
 
@@ -159,6 +164,7 @@ UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void prefetch_elements(AnyWalk const& walk
       }
     }
   });
+  queue.add(walk.set.tuple_offsets, sizeof(*walk.set.tuple_offsets), next);
   for (auto const* offsets : walk.set.element_offsets.items) queue.add(offsets, sizeof(*offsets), next);
 }
 
@@ -256,8 +262,9 @@ struct WalkScratch {
 };
 
 /// The whole team calls take(chunk) for chunks that hold each list that the tile touches. A chunk of lists that are on
-/// average longer than `max_mean_length` orders none, and so is all left to the long walk.
-template <class AnyWalk, class Team, class Take>
+/// average longer than `max_mean_length` in their last source, or if ByHead in their first, orders none, and so is all
+/// left to the long walk.
+template <bool ByHead = false, class AnyWalk, class Team, class Take>
 UNFRAY_LANE_FUNCTION void for_each_chunk(AnyWalk const& walk, Team const& team, WalkScratch<AnyWalk>& scratch,
                                          Tile const& tile, int max_mean_length, Take const& take) {
   Range const whole = tile.whole_lists(walk.set);
@@ -267,9 +274,15 @@ UNFRAY_LANE_FUNCTION void for_each_chunk(AnyWalk const& walk, Team const& team, 
   for (std::int64_t first = tile.touched.first; first < tile.touched.last; first += divide_up(count, chunks)) {
     Range const lists{first, Kokkos::min(first + divide_up(count, chunks), tile.touched.last)};
     Range ordered = overlap(lists, whole);
-    auto const* const offsets = walk.set.element_offsets[AnyWalk::sources - 1];
-    std::int64_t const most = ordered.size() * Kokkos::min(max_mean_length, int{AnyWalk::max_mean_length});
-    if (most <= 0 || offsets[ordered.last] - offsets[ordered.first] > most) ordered = {lists.last, lists.last};
+    auto const exceed = [&](int source, int mean_length) {
+      auto const* const offsets = walk.set.element_offsets[source];
+      return offsets[ordered.last] - offsets[ordered.first] > ordered.size() * mean_length;
+    };
+    constexpr int last_source = AnyWalk::sources - 1;
+    if (AnyWalk::max_mean_length == 0 || ordered.size() <= 0 || exceed(last_source, AnyWalk::max_mean_length) ||
+        exceed(ByHead ? 0 : last_source, max_mean_length)) {
+      ordered = {lists.last, lists.last};
+    }
     PrefetchQueue<AnyWalk::Tuning::team_size> prefetches;
     take(Chunk<AnyWalk, Team>{
         walk, team, scratch.stage, prefetches, lists, ordered, {team, scratch.order, walk, ordered}});

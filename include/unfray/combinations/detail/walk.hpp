@@ -117,11 +117,13 @@ struct Walk {
   /// What the rest of the scratch leaves, less an allowance for alignment.
   static constexpr int stage_bytes = std::min(
       Tuning::scratch_bytes - lists_per_chunk * list_bytes - Tuning::counter_bytes - 256, Tuning::max_stage_bytes);
-  static constexpr int stage_room = stage_bytes / Staged::bytes - lane_array_padding;
+  /// Compaction reads this many elements beyond the last.
+  static constexpr int overrun = Tuning::lanes / 2;
+  static constexpr int stage_room = stage_bytes / Staged::bytes - lane_array_padding - overrun;
   /// Nothing destroys what is staged, so an element that owns something, such as a subview, is fetched for each tuple.
   static constexpr bool can_stage = Staged::are_plain && stage_room >= team_size;
   static constexpr int capacity = can_stage ? stage_room : 0;
-  using Stage = typename Staged::template Arrays<capacity>;
+  using Stage = typename Staged::template Arrays<can_stage ? capacity + overrun : 0>;
 
   static constexpr bool fits_lanes = capacity >= team_size * Tuning::lanes && sizeof(State) <= Tuning::max_lane_bytes &&
                                      Staged::bytes <= Tuning::max_lane_element_bytes;

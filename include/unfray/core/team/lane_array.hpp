@@ -1,12 +1,14 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <new>
 #include <type_traits>
 #include <unfray/core/team/team.hpp>
 #include <unfray/core/vector/lanes.hpp>
+#include <unfray/core/vector/members.hpp>
 #include <utility>
 
 namespace unfray::detail {
@@ -52,7 +54,7 @@ struct LaneArray<T, Size, true> {
   Field fields[field_count][spacing];
 
   UNFRAY_LANE_FUNCTION T get(Lane index) const { return get(index, Numbers{}); }
-  UNFRAY_LANE_FUNCTION void set(Lane index, T const& value) { set(index, &value, Numbers{}); }
+  UNFRAY_LANE_FUNCTION void set(Lane index, T const& value) { set(index, value, Numbers{}); }
 
   /// Whole items are gathered first, since vector shuffles then split them faster than a store for each field could.
   template <int MaxCount, class Make>
@@ -60,33 +62,36 @@ struct LaneArray<T, Size, true> {
     if constexpr (MaxCount == 1) {
       set(first, make(0));
     } else {
-      alignas(T) Field whole[MaxCount * field_count];
-      for_each_lane_in_turn(0, count, [&](Lane lane) { new (&whole[lane * field_count]) T(make(lane)); });
-      if constexpr (width > 1 && spacing % width == 0 && MaxCount % width == 0 &&
-                    (field_count & (field_count - 1)) == 0) {
-        for (Lane lane = 0; lane < count; lane += width) split_vectors(first + lane, &whole[lane * field_count]);
+      constexpr bool shuffles = width > 1 && spacing % width == 0 && MaxCount % width == 0;
+      constexpr int stride = shuffles ? vector_count : field_count;
+      alignas(T) Field whole[MaxCount * stride];
+      for_each_lane_in_turn(0, count, [&](Lane lane) { new (&whole[lane * stride]) T(make(lane)); });
+      if constexpr (shuffles) {
+        for (Lane lane = 0; lane < count; lane += width) split_vectors(first + lane, &whole[lane * stride]);
       } else {
-        for_each_lane<MaxCount>(count, [&](Lane lane) { set(first + lane, &whole[lane * field_count], Numbers{}); });
+        for_each_lane<MaxCount>(count, [&](Lane lane) { copy_fields(first + lane, &whole[lane * stride], Numbers{}); });
       }
     }
   }
 
  private:
   using Numbers = std::make_integer_sequence<int, field_count>;
+  using FieldBytes = std::make_integer_sequence<int, sizeof(Field)>;
+  static constexpr int vector_count = static_cast<int>(std::bit_ceil(unsigned{field_count}));
 
   /// Each pass of evens and odds moves one bit of a field's number from its lane to its vector.
   UNFRAY_LANE_FUNCTION void split_vectors(Lane index, Field const* whole) {
     using Moves = Lanes<Field>;
-    typename Moves::Vector vectors[2][field_count];
+    typename Moves::Vector vectors[2][vector_count];
     UNFRAY_UNROLL(32)
-    for (int number = 0; number < field_count; ++number) vectors[0][number] = Moves::load(whole + number * width);
+    for (int number = 0; number < vector_count; ++number) vectors[0][number] = Moves::load(whole + number * width);
     int from = 0;
     UNFRAY_UNROLL(5)
-    for (int split = 1; split < field_count; split *= 2, from ^= 1) {
+    for (int split = 1; split < vector_count; split *= 2, from ^= 1) {
       UNFRAY_UNROLL(16)
-      for (int pair = 0; pair < field_count / 2; ++pair) {
+      for (int pair = 0; pair < vector_count / 2; ++pair) {
         vectors[from ^ 1][pair] = Moves::evens(vectors[from][2 * pair], vectors[from][2 * pair + 1]);
-        vectors[from ^ 1][field_count / 2 + pair] = Moves::odds(vectors[from][2 * pair], vectors[from][2 * pair + 1]);
+        vectors[from ^ 1][vector_count / 2 + pair] = Moves::odds(vectors[from][2 * pair], vectors[from][2 * pair + 1]);
       }
     }
     UNFRAY_UNROLL(32)
@@ -96,23 +101,71 @@ struct LaneArray<T, Size, true> {
   template <int... Number>
   UNFRAY_LANE_FUNCTION T get(Lane index, std::integer_sequence<int, Number...> /*numbers*/) const {
     T value;
-    (write_field(&value, Number, fields[Number][index]), ...);
+    (write_members<Number>(value, fields[Number][index], FieldBytes{}), ...);
     return value;
   }
 
   template <int... Number>
-  UNFRAY_LANE_FUNCTION void set(Lane index, void const* value, std::integer_sequence<int, Number...> /*numbers*/) {
-    ((fields[Number][index] = read_field(value, Number)), ...);
+  UNFRAY_LANE_FUNCTION void set(Lane index, T const& value, std::integer_sequence<int, Number...> /*numbers*/) {
+    ((fields[Number][index] = read_members<Number>(value, FieldBytes{})), ...);
   }
 
-  UNFRAY_LANE_FUNCTION static void write_field(void* value, int number, Field field) {
-    memcpy(static_cast<char*>(value) + number * sizeof(Field), &field, sizeof(Field));
+  template <int... Number>
+  UNFRAY_LANE_FUNCTION void copy_fields(Lane index, Field const* whole,
+                                        std::integer_sequence<int, Number...> /*numbers*/) {
+    ((fields[Number][index] = read<Field>(whole + Number)), ...);
   }
 
-  UNFRAY_LANE_FUNCTION static Field read_field(void const* value, int number) {
-    Field field;
-    memcpy(&field, static_cast<char const*>(value) + number * sizeof(Field), sizeof(Field));
-    return field;
+  /// A field may hold several narrow members, which shifts take out and put in. A struct whose members are not known
+  /// is taken to have a member for each field.
+  template <int Byte>
+  static constexpr int width_at =
+      member_layout<T>.is_known && alignof(T) == sizeof(Field) ? member_layout<T>.widths[Byte]
+      : Byte % sizeof(Field) == 0                              ? sizeof(Field)
+                                                               : 0;
+  template <int Byte>
+  static constexpr bool is_bool_at = width_at<Byte> == 1 && member_layout<T>.are_bool[Byte];
+  template <int Bytes>
+  using Bits = std::conditional_t<
+      Bytes == 1, std::uint8_t,
+      std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, Field>>>;
+
+  template <int Number, int... Byte>
+  UNFRAY_LANE_FUNCTION static void write_members(T& value, Field field, std::integer_sequence<int, Byte...> /*bytes*/) {
+    (write_member<Number * sizeof(Field) + Byte>(reinterpret_cast<char*>(&value), field >> 8 * Byte), ...);
+  }
+
+  template <int Number, int... Byte>
+  UNFRAY_LANE_FUNCTION static Field read_members(T const& value, std::integer_sequence<int, Byte...> /*bytes*/) {
+    return ((read_member<Number * sizeof(Field) + Byte>(reinterpret_cast<char const*>(&value)) << 8 * Byte) | ...);
+  }
+
+  template <int Byte>
+  UNFRAY_LANE_FUNCTION static void write_member([[maybe_unused]] char* value, [[maybe_unused]] Field field) {
+    if constexpr (is_bool_at<Byte>) {
+      *reinterpret_cast<bool*>(value + Byte) = (static_cast<std::uint32_t>(field) & UINT8_MAX) != 0;
+    } else if constexpr (width_at<Byte> > 0) {
+      auto const bits = static_cast<Bits<width_at<Byte>>>(field);
+      memcpy(value + Byte, &bits, sizeof(bits));
+    }
+  }
+
+  template <int Byte>
+  UNFRAY_LANE_FUNCTION static Field read_member([[maybe_unused]] char const* value) {
+    if constexpr (is_bool_at<Byte>) {
+      return *reinterpret_cast<bool const*>(value + Byte) ? 1 : 0;
+    } else if constexpr (width_at<Byte> > 0) {
+      return read<Bits<width_at<Byte>>>(value + Byte);
+    } else {
+      return 0;
+    }
+  }
+
+  template <class Number>
+  UNFRAY_LANE_FUNCTION static Number read(void const* address) {
+    Number number;
+    memcpy(&number, address, sizeof(Number));
+    return number;
   }
 };
 

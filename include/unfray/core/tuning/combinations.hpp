@@ -9,14 +9,17 @@ namespace unfray::detail {
 /// A thread has no more lanes than one for a larger state or value, which lie on its stack.
 inline constexpr int max_lane_value_bytes = 128;
 
+/// The tuples of a block that pass a filter are compacted if they are more than one in this many.
+inline constexpr int max_lanes_per_compacted = 4;
+
 template <Hardware hardware>
 struct CombinationsTuning {
   static constexpr int team_size = tuned(hardware, 1, 128);
   /// The lists, or the neighbouring tuples of one list, that a thread evaluates side by side.
   static constexpr int lanes = tuned(hardware, 64, 1);
   /// The same for the heads of a product, where each has an answer, and the most tuples that spare lanes may repeat.
-  static constexpr int head_lanes = 4;
-  static constexpr int max_spare_tuples = 16;
+  static constexpr int head_lanes = 8;
+  static constexpr int max_spare_tuples = 32;
   /// The tuples of one list that a thread takes in a row, where a team takes them in order.
   static constexpr int tuples_per_step = tuned(hardware, 1 << 24, 1);
   // No thread knows how much another takes in a step, so a team is wide in threads or in steps, and never in both.
@@ -33,6 +36,8 @@ struct CombinationsTuning {
 
   /// The plan's scan takes this many lists in a step.
   static constexpr int lists_per_scan_step = tuned(hardware, 64, 1);
+  /// It looks up the tuples of a list that is shorter than this.
+  static constexpr int max_counted_length = tuned(hardware, 128, 16);
 
   /// A list costs as much as this many tuples. The sizes of tiles never depend on the number of threads.
   static constexpr int list_cost = tuned(hardware, 8, 16);
@@ -65,14 +70,17 @@ struct CombinationsTuning {
   /// each head or each tuple has a result, which such lanes scatter; and for a function that must run as scalar code.
   static constexpr int max_mean_length_of_singles = 64;
   static constexpr int max_scattered_heads = tuned(hardware, 128, 2);
-  static constexpr int max_scattered_length = tuned(hardware, 24, 2);
+  static constexpr int max_scattered_product_heads = tuned(hardware, 12, 2);
+  static constexpr int max_scattered_length = tuned(hardware, 16, 2);
   static constexpr int max_scalar_length = tuned(hardware, 5, 2);
   /// Nor is a list with this many tuples more than twice those of the list that many places after it in length.
   static constexpr int lonely_tuples = 256;
   static constexpr int wanted_company = 7;
-  /// A batch prefetches this many cache lines as it stages an index, and as it visits a tuple.
+  /// A batch prefetches this many cache lines as it stages an index, and as it starts a run.
   static constexpr int lines_per_index = 16;
-  static constexpr int lines_per_tuple = 8;
+  static constexpr int lines_per_run = 16;
+  /// A line holds about this many answers of the widest kind.
+  static constexpr int answers_per_line = 4;
   /// An elements function may be costly, so at most one element in this many is read just to fill the cache.
   static constexpr int min_read_ahead_step = 4;
   static constexpr int max_read_ahead_step = 16;
