@@ -63,7 +63,8 @@ class PassingLanes {
  public:
   template <class Predicate, class Block>
   UNFRAY_LANE_FUNCTION PassingLanes(Predicate const& predicate, Block const& block) {
-    for_each_lane<MaxLanes>(block.size(), [&](Lane lane) { passes_[lane] = evaluate(predicate, block, lane) ? 1 : 0; });
+    for_each_lane<MaxLanes>(block.size(),
+                            [&](Lane lane) { passes_[lane] = evaluate(predicate, block, lane) ? -1.0F : 0.0F; });
   }
 
   /// Those that pass a filter, and then the predicate.
@@ -74,19 +75,15 @@ class PassingLanes {
     } else {
       PassingLanes passing(filter.predicate, block);
       passing.for_each_value(predicate, block,
-                             [&](Lane lane, auto const& truth) { passing.passes_[lane] = truth ? 1 : 0; });
+                             [&](Lane lane, auto const& truth) { passing.passes_[lane] = truth ? -1.0F : 0.0F; });
       return passing;
     }
   }
 
   /// No lane passes beyond the block's size.
-  UNFRAY_LANE_FUNCTION bool operator[](Lane lane) const { return passes_[lane] != 0; }
+  UNFRAY_LANE_FUNCTION bool operator[](Lane lane) const { return passes_[lane] < 0; }
 
-  UNFRAY_LANE_FUNCTION int count() const {
-    unsigned total = 0;
-    run_lanes<MaxLanes>(0, [&](Lane lane) { total += passes_[lane]; });
-    return static_cast<int>(total);
-  }
+  UNFRAY_LANE_FUNCTION int count() const { return Kokkos::Experimental::popcount_builtin(bits()); }
 
   /// body(lane) for those that pass, in order, with no branch to mispredict for each lane.
   template <class Body>
@@ -143,12 +140,13 @@ class PassingLanes {
     std::uint64_t all = 0;
     UNFRAY_UNROLL(2)
     for (int first = 0; first < MaxLanes; first += part) {
-      all |= std::uint64_t{lanes_where<part>([&](Lane lane) { return passes_[first + lane] != 0; })} << first;
+      all |= std::uint64_t{lanes_below<part>(passes_ + first, 0.0F)} << first;
     }
     return all;
   }
 
-  unsigned passes_[MaxLanes] = {};
+  /// Negative for those that pass, so that one comparison gives their bits.
+  float passes_[MaxLanes] = {};
 };
 
 }  // namespace unfray::detail::tuples
