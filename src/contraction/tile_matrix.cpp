@@ -15,9 +15,10 @@ std::int64_t rounded_up(std::int64_t count, std::int64_t granule) { return ceili
 
 /// The loops of the rows, the columns or the depth.
 struct Axis {
-  Loops loops;       // from the fastest; once the axis is cut, only those within a block
-  Loops outer = {};  // those that count the blocks
-  int uneven = -1;   // the loop of `outer` whose last block is shorter
+  Loops loops;                  // from the fastest; once the axis is cut, only those within a block
+  std::int64_t least_room = 0;  // that the order of its loops counts on
+  Loops outer = {};             // those that count the blocks
+  int uneven = -1;              // the loop of `outer` whose last block is shorter
   std::int64_t last_size = 1;
 };
 
@@ -26,12 +27,17 @@ class MatrixTile {
   MatrixTile(Nest& nest, Limits const& limits) : nest_(nest), limits_(limits), own_(limits.matrix) {
     if (cost(b_array, a_array) < cost(a_array, b_array)) std::swap(nest.arrays[a_array], nest.arrays[b_array]);
     bool const is_a_larger = nest.size(a_array) >= nest.size(b_array);
-    depth = {in_order(lacking(c_array), is_a_larger ? a_array : b_array, is_a_larger ? b_array : a_array,
-                      own_.max_extents[depth_axis])};
+    depth = in_order(lacking(c_array), is_a_larger ? a_array : b_array, is_a_larger ? b_array : a_array,
+                     own_.max_extents[depth_axis]);
+    // Beside few columns and a short sum, scratch has room for many rows.
+    std::int64_t const beside =
+        std::min<std::int64_t>(nest.count(depth.loops), own_.max_extents[depth_axis]) + nest.count(lacking(a_array));
+    std::int64_t const tall = std::min<std::int64_t>(own_.scratch_items / 2 / beside, own_.max_extents[row_axis]);
     // Scattering c costs more than gathering a, for each element.
     bool const follows_a = nest.size(a_array) > 4 * nest.size(c_array);
-    rows = {in_order(lacking(b_array), follows_a ? a_array : c_array, follows_a ? c_array : a_array, own_.usual_width)};
-    columns = {in_order(lacking(a_array), b_array, c_array, own_.usual_width)};
+    rows = in_order(lacking(b_array), follows_a ? a_array : c_array, follows_a ? c_array : a_array,
+                    std::max<std::int64_t>(tall, own_.usual_width));
+    columns = in_order(lacking(a_array), b_array, c_array, own_.usual_width);
   }
 
   /// The loops that only `array` lacks: the depth for c, the columns for a and the rows for b.
@@ -75,7 +81,8 @@ class MatrixTile {
       // Against a narrow side each number is used few times, and had better stay in the nearest cache.
       std::int64_t const near = own_.near_items / std::max(steps, whole[1 - side]);
       std::int64_t const wanted =
-          std::max(near, std::clamp<std::int64_t>(8 * whole[1 - side], own_.usual_width / 2, own_.usual_width));
+          std::max(std::max(near, (side == 0 ? rows : columns).least_room),
+                   std::clamp<std::int64_t>(8 * whole[1 - side], own_.usual_width / 2, own_.usual_width));
       room[side] = std::max(
           least[side], std::min({wanted, std::int64_t{own_.max_extents[side]}, rounded_up(whole[side], least[side])}) /
                            least[side] * least[side]);
@@ -145,9 +152,9 @@ class MatrixTile {
            (nest_.size(a) < nest_.size(b) ? 0.01 : 0);
   }
 
-  /// In the order of `first`. Where a block of `room` would then use only parts of the cache lines of `second`, in that
-  /// order only for one line.
-  Loops in_order(Loops loops, int first, int second, std::int64_t room) {
+  /// In the order of `first`. Where a block of `room` would then use only parts of the cache lines of `second`, the two
+  /// share the block.
+  Axis in_order(Loops loops, int first, int second, std::int64_t room) {
     auto const shares_lines = [&](int array, int loop) {
       return stride(array, loop) != 0 && stride(array, loop) < line_items();
     };
@@ -164,25 +171,36 @@ class MatrixTile {
       wastes_lines = wastes_lines || (before > 1 && before * static_cast<double>(needed) > static_cast<double>(room));
       before *= static_cast<double>(nest_.extents[loop]);
     }
-    if (!wastes_lines) return loops;
+    if (!wastes_lines) return {loops};
+    // The larger array gets the longer runs.
+    double const fair = std::sqrt(static_cast<double>(room) * nest_.size(first) / nest_.size(second));
+    std::int64_t const share = std::max(line_items(), std::min<std::int64_t>(std::llround(fair), room / line_items()));
     Loops ordered;
-    for (std::int64_t taken = 1; taken < line_items() && !loops.empty(); taken = nest_.count(ordered)) {
+    for (std::int64_t taken = 1; 2 * taken <= share && !loops.empty(); taken = nest_.count(ordered)) {
       int const loop = loops[0];
-      std::int64_t const block = ceiling(line_items(), taken);
-      bool const is_whole = nest_.extents[loop] <= std::max(block, room / line_items() / taken);
-      loops[0] = is_whole ? -1 : nest_.split(loop, block);
+      std::int64_t const extent = nest_.extents[loop];
+      // A remainder costs a launch, so a smaller block that leaves none is better.
+      std::int64_t const granule = line_items() / std::gcd(line_items(), taken);
+      std::int64_t const most = share / taken < granule ? share / taken : share / taken / granule * granule;
+      std::int64_t block = most;
+      while (block > 0 && extent % block != 0) block -= granule;
+      bool const is_whole = extent * taken <= std::min(share * 3 / 2, std::max(share, room / line_items()));
+      loops[0] = is_whole ? -1 : nest_.split(loop, block > 0 ? block : most);
       if (loops[0] < 0) loops.erase(0);
       ordered.push_back(loop);
+      if (!is_whole) break;
     }
     sort_loops(loops, [&](int loop) { return stride(second, loop); });
-    return united(ordered, loops);
+    return {united(ordered, loops), room};
   }
 
   Nest& nest_;
   Limits const& limits_;
   MatrixLimits const& own_;
   /// About the cycles that one thread would take.
-  double work_ = (size_of(nest_.order_of(c_array), nest_.extents) / 2 + 6 * (nest_.size(c_array) + nest_.size(a_array) + nest_.size(b_array))) / own_.pack_items;
+  double work_ = (size_of(nest_.order_of(c_array), nest_.extents) / 2 +
+                  6 * (nest_.size(c_array) + nest_.size(a_array) + nest_.size(b_array))) /
+                 own_.pack_items;
 };
 
 /// Writes a MatrixPass. Returns false if it has no room for all the terms.
@@ -218,6 +236,10 @@ bool write_pass(Nest const& nest, MatrixTile const& tile, Loops const& tiles, Li
       panel.append(loops);
       track.axes[side] = terms_of(loops);
       track.contiguous[side] = take_run(loops);
+    }
+    for (int term = track.axes[0].first; term < track.axes[0].last; ++term) {
+      if (pass.terms[term].stride == 1 && pass.terms[term].step % limits.matrix.pack_items == 0)
+        track.unit = pass.terms[term];
     }
     track.tile = terms_of(tiles);
     track.panel = terms_of(tile.depth.outer);

@@ -140,9 +140,10 @@ bool add_sum_pass(Builder& builder, Nest& nest) {
   Loops const kept = united(united(tile.output.columns, tile.output.rows), tile.kept);
   std::int64_t const group_tiles = nest.count(tile.summed);
   double const terms = all_terms / size_of(kept, nest.extents);
-  auto const wanted_parts = static_cast<std::int64_t>(
-      std::min(std::min<double>(worthwhile_tasks, limits.sum_tasks) / size_of(tile.kept, nest.extents),
-               terms / limits.min_part_terms));
+  // Parts cost a second pass, which many groups do not need.
+  double const groups = size_of(tile.kept, nest.extents);
+  double const wanted_tasks = 4 * groups >= limits.sum_tasks ? 1 : std::min<double>(worthwhile_tasks, limits.sum_tasks);
+  auto const wanted_parts = static_cast<std::int64_t>(std::min(wanted_tasks / groups, terms / limits.min_part_terms));
   std::int64_t const part_tiles = ceiling(group_tiles, std::max<std::int64_t>(1, wanted_parts));
   std::int64_t const parts = ceiling(group_tiles, part_tiles);
   std::vector<Nest> second_pass;

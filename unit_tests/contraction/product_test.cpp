@@ -43,6 +43,22 @@ TEST(Product, NoOperandIsCopiedToChangeItsOrder) {
   EXPECT_EQ(elements(out), std::vector<int>(element_count({i, j}), 6 * 32 * 32));
 }
 
+/// The result runs along i and the operand along m, so a tile takes a part of each.
+TEST(Product, RowsMayChangeTheirOrder) {
+  for (int const height : {40, 101}) {
+    Index const i(height), j(5), k(3), m(51);
+    auto const out = filled(0.0, {m, j, i});
+    unfray::contract_into(Exec{}, out, seq({i, k, m}), seq({k, j}));
+    Reals expected(element_count({m, j, i}));
+    for (int at = 0; at < std::ssize(expected); ++at) {
+      for (int step = 0; step < 3; ++step) {
+        expected[at] += ((at % height * 3 + step) * 51 + at / height / 5 + 1) * (step * 5 + at / height % 5 + 1);
+      }
+    }
+    EXPECT_TRUE(elements(out) == expected) << height;
+  }
+}
+
 /// Large enough for stores that bypass the cache, in rows that are aligned but end within a cache line.
 TEST(Product, ALargeResultLeavesTheGapsBetweenItsRows) {
   Index const i(1650), padded(1608), j(1601), k(2);

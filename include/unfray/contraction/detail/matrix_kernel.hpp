@@ -152,7 +152,7 @@ struct MultiplyTiles {
                             MatrixTrack const& track = pass.tracks[array];
                             AxisOffsets const steps{scratch.steps[array - 1], panel.depth, track.contiguous[1]};
                             PanelCopy<T, hardware, band> const panel_copy{
-                                data(array, panel), checks[array],         lanes,       steps,
+                                data(array, panel), checks[array],         lanes,       steps,      track.unit,
                                 track.conjugated,   &scratch.items[first], band_stride, step_stride};
                             if (differs(array, panel, held))
                               panel_copy(team, (lanes.size + granule - 1) / granule * granule);

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <unfray/contraction/detail/pass.hpp>
 #include <unfray/core/bounds_check.hpp>
 #include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/team/rows.hpp>
@@ -45,6 +46,7 @@ struct PanelCopy {
   BoundsCheck check;
   AxisOffsets lanes;
   AxisOffsets steps;
+  Term unit;  // lanes that are unit.step apart are neighbours in memory, up to unit.extent of them
   bool conjugated;
   T* buffer;
   int band_stride;
@@ -71,18 +73,34 @@ struct PanelCopy {
   template <int... Lane>
   KOKKOS_FORCEINLINE_FUNCTION void copy_pack(int place, int step, int last,
                                              std::integer_sequence<int, Lane...> /*all*/) const {
-    T* const to = buffer + place / Band * band_stride + place % Band;
+    auto const target = [&](int of) UNFRAY_INLINED { return buffer + of / Band * band_stride + of % Band; };
+    T* const to = target(place);
     int const lane = lanes.start_of(place, side);
     auto const load = [&](T const* from) UNFRAY_INLINED { return Wide::load(check(from, side), 1); };
-    auto const store = [&](int at, Wide const& pack) UNFRAY_INLINED {
-      (is_complex<T> && conjugated ? pack.conjugate() : pack).store(to + at * step_stride, 1);
+    auto const store = [&](T* first, int at, Wide const& pack) UNFRAY_INLINED {
+      (is_complex<T> && conjugated ? pack.conjugate() : pack).store(first + at * step_stride, 1);
     };
     if (lanes.is_contiguous(lane, side)) {
       T const* const from = data + lanes.offsets[lane];
-      for (; step < last; ++step) store(step, load(from + steps.offsets[step]));
+      for (; step < last; ++step) store(to, step, load(from + steps.offsets[step]));
       return;
     }
     std::int64_t const offsets[] = {lanes[lane + Lane]...};
+    // Where memory runs across packs, the first of them fills all. Gathers would load each cache line many times, which
+    // is half as fast where the strides are multiples of a large power of two.
+    if (unit.extent >= side) {
+      int const apart = static_cast<int>(unit.step);
+      int const digit = lane / apart % static_cast<int>(unit.extent);
+      int const later = side - 1 - digit % side;
+      if (digit + later < static_cast<int>(unit.extent) && lane + later * apart < lanes.size) {
+        for (; step < last && digit % side == 0; ++step) {
+          Wide square[] = {load(data + steps.offsets[step] + offsets[Lane])...};
+          transpose_square(square);
+          (store(target(place + Lane * apart), step, square[Lane]), ...);
+        }
+        return;
+      }
+    }
     while (step < last) {
       // A square at the end overlaps the one before.
       int const first = Kokkos::min(step, last - side);
@@ -90,7 +108,7 @@ struct PanelCopy {
         T const* const from = data + steps.offsets[first];
         Wide square[] = {load(from + offsets[Lane])...};
         transpose_square(square);
-        (store(first + Lane, square[Lane]), ...);
+        (store(to, first + Lane, square[Lane]), ...);
         step += side;
         continue;
       }
@@ -98,7 +116,7 @@ struct PanelCopy {
       auto const gather = [&](int count) UNFRAY_INLINED {
         for (; step < stop; ++step) {
           T const* const from = data + steps.offsets[step];
-          store(step,
+          store(to, step,
                 Wide::generate([&](int i) UNFRAY_INLINED { return i < count ? *check(from + offsets[i]) : T{}; }));
         }
       };

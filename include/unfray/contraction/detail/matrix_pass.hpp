@@ -43,6 +43,7 @@ struct MatrixTrack {
   void* data;
   TermRange axes[2];
   int contiguous[2];  // each axis is contiguous in stretches of this length
+  Term unit;          // of the first axis, the one with a stride of 1, or else one of no extent
   TermRange tile;
   TermRange panel;
   // A panel in the order of its memory, for prefetching: `runs` stretches of `run_items`, or none if it is in cache.
@@ -53,7 +54,7 @@ struct MatrixTrack {
 };
 
 struct MatrixPass {
-  static constexpr int max_terms = 200;
+  static constexpr int max_terms = 190;
 
   AxisBlocks axes[3];  // by MatrixAxis
   std::uint32_t tiles;

@@ -81,7 +81,7 @@ struct MatrixTuning {
   /// A tile has two offsets for each row, each column and each step of a panel, and for each run that is prefetched.
   static constexpr int max_rows = tuned(hardware, 768, band);
   static constexpr int max_columns = tuned(hardware, 512, 32 * band * item_bytes <= scratch_bytes / 2 ? 32 : 16);
-  static constexpr int max_runs = tuned(hardware, 512, 1);
+  static constexpr int max_runs = tuned(hardware, 1024, 1);
   static constexpr int table_bytes = 16 * (max_rows + max_columns + max_runs + tuned(hardware, 256, 32)) + 256;
   static constexpr int scratch_items = (scratch_bytes - table_bytes) / item_bytes;
   static constexpr int least_columns = tuned(hardware, block_columns, max_columns);
