@@ -58,7 +58,11 @@ bool MatrixProduct::suits_own_kernel() const {
   if (std::min(batch_run(a_->host()), batch_run(b_->host())) >= long_run &&
       outputs <= few_uses * (size(rows_) + size(columns_)))
     return false;
-  return std::min({size(rows_), size(columns_), size(depth_)}) > 1 && outputs * size(depth_) >= least_work;
+  // Very few outputs would leave nearly all of a wide team idle.
+  constexpr double most_padding = 32;
+  MatrixLimits const& own = builder_.limits.matrix;
+  return std::min({size(rows_), size(columns_), size(depth_)}) > 1 && outputs * size(depth_) >= least_work &&
+         outputs * most_padding >= own.row_granule * own.least_columns;
 }
 
 Loops MatrixProduct::result_order() const { return united(united(rows_, columns_), batch_); }

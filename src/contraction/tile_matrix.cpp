@@ -22,6 +22,7 @@ struct Axis {
   std::int64_t last_size = 1;
 };
 
+/// Which loops of a product go where. It may swap a and b.
 class MatrixTile {
  public:
   MatrixTile(Nest& nest, Limits const& limits) : nest_(nest), limits_(limits), own_(limits.matrix) {
@@ -76,17 +77,8 @@ class MatrixTile {
     std::int64_t const steps = nest_.count(depth.loops);
     std::int64_t const whole[] = {nest_.count(rows.loops), nest_.count(columns.loops)};
     std::int64_t const least[] = {own_.band, own_.least_columns};
-    std::int64_t room[2];
-    for (int side : {0, 1}) {
-      // Against a narrow side each number is used few times, and had better stay in the nearest cache.
-      std::int64_t const near = own_.near_items / std::max(steps, whole[1 - side]);
-      std::int64_t const wanted =
-          std::max(std::max(near, (side == 0 ? rows : columns).least_room),
-                   std::clamp<std::int64_t>(8 * whole[1 - side], own_.usual_width / 2, own_.usual_width));
-      room[side] = std::max(
-          least[side], std::min({wanted, std::int64_t{own_.max_extents[side]}, rounded_up(whole[side], least[side])}) /
-                           least[side] * least[side]);
-    }
+    std::int64_t room[] = {widest(rows, row_axis, least[0], whole[1]),
+                           widest(columns, column_axis, least[1], whole[0])};
     double best_time = HUGE_VAL;
     std::int64_t best[] = {least[0], least[1]};
     for (;;) {
@@ -108,6 +100,7 @@ class MatrixTile {
     cut(columns, best[1], std::lcm(own_.block_columns, own_.pack_items));
   }
 
+  /// Where the panels and the sums lie in scratch, as in MatrixPass.
   struct Places {
     int b_first, b_pitch, c_first, c_pitch, items;
   };
@@ -133,6 +126,16 @@ class MatrixTile {
  private:
   std::int64_t stride(int array, int loop) const { return nest_.arrays[array].strides[loop]; }
   std::int64_t line_items() const { return std::max(1, line_bytes / limits_.item_bytes); }
+
+  /// The most of a side that a tile should have, in multiples of `least`, where the other side is `across` long.
+  std::int64_t widest(Axis const& side, MatrixAxis axis, std::int64_t least, std::int64_t across) const {
+    // Against a narrow side each number is used few times, and had better stay in the nearest cache.
+    std::int64_t const near = own_.near_items / std::max(nest_.count(depth.loops), across);
+    std::int64_t const usual = std::clamp<std::int64_t>(8 * across, own_.usual_width / 2, own_.usual_width);
+    std::int64_t const most =
+        std::min<std::int64_t>(own_.max_extents[axis], rounded_up(nest_.count(side.loops), least));
+    return std::max(least, std::min(std::max({near, usual, side.least_room}), most) / least * least);
+  }
 
   /// About the cycles for each element of c, with `a` on the side whose rows lie in packs.
   double cost(int a, int b) const {
@@ -204,7 +207,8 @@ class MatrixTile {
 };
 
 /// Writes a MatrixPass. Returns false if it has no room for all the terms.
-bool write_pass(Nest const& nest, MatrixTile const& tile, Loops const& tiles, Limits const& limits, MatrixPass& pass) {
+bool write_matrix_pass(Nest const& nest, MatrixTile const& tile, Loops const& tiles, Limits const& limits,
+                       MatrixPass& pass) {
   TermWriter writer{pass.terms, MatrixPass::max_terms};
   Axis const* const axes[] = {&tile.rows, &tile.columns, &tile.depth};
   for (int number = 0; number < 3; ++number) {
@@ -238,8 +242,8 @@ bool write_pass(Nest const& nest, MatrixTile const& tile, Loops const& tiles, Li
       track.contiguous[side] = take_run(loops);
     }
     for (int term = track.axes[0].first; term < track.axes[0].last; ++term) {
-      if (pass.terms[term].stride == 1 && pass.terms[term].step % limits.matrix.pack_items == 0)
-        track.unit = pass.terms[term];
+      Term const& found = pass.terms[term];
+      if (found.stride == 1 && found.step % limits.matrix.pack_items == 0) track.unit = found;
     }
     track.tile = terms_of(tiles);
     track.panel = terms_of(tile.depth.outer);
@@ -282,8 +286,7 @@ bool add_matrix_passes(Builder& builder, Nest nest) {
     if (!nest.is_summed(loop) && !sides.contains(loop)) batch.push_back(loop);
   }
 
-  // A sum is cut into parts that are short enough to be added plainly, and into more where there are few tiles to
-  // share.
+  // The parts of a sum are short enough to be added plainly, and shorter where there are few tiles to share.
   constexpr double longest_plain_sum = 1 << 14;
   constexpr double shortest_part = 1024;
   double const terms = size_of(tile.depth.loops, nest.extents);
@@ -314,9 +317,8 @@ bool add_matrix_passes(Builder& builder, Nest nest) {
   step.update = nest.update;
   for (NestArray const& array : nest.arrays) step.locations.push_back(array.source.location);
   MatrixPass& pass = step.matrix;
-  if (std::max(size_of(outer, nest.extents) * static_cast<double>(parts), static_cast<double>(panels)) > UINT32_MAX ||
-      !write_pass(nest, tile, outer, limits, pass))
-    return false;
+  bool const is_countable = nest.count(outer) <= UINT32_MAX / parts && panels <= UINT32_MAX;
+  if (!is_countable || !write_matrix_pass(nest, tile, outer, limits, pass)) return false;
   pass.tiles = static_cast<std::uint32_t>(nest.count(outer));
   pass.panels = static_cast<std::uint32_t>(panels);
   pass.panels_per_part = static_cast<std::uint32_t>(ceiling(panels, parts));
@@ -329,9 +331,7 @@ bool add_matrix_passes(Builder& builder, Nest nest) {
   pass.tiles_per_task = static_cast<std::uint32_t>(ceiling(pass.tiles, ceiling(tasks, parts)));
   step.tasks = ceiling(pass.tiles, pass.tiles_per_task) * parts;
 
-  if (parts > 1) {
-    if (!add_passes(builder, std::move(second_pass[0]))) return false;
-  }
+  if (parts > 1 && !add_passes(builder, std::move(second_pass[0]))) return false;
   // A later remainder lies within what an earlier one adds to, so it goes first.
   return std::all_of(nest.remainders.rbegin(), nest.remainders.rend(),
                      [&](Nest& rest) { return add_matrix_passes(builder, std::move(rest)); });

@@ -147,19 +147,21 @@ struct MultiplyTiles {
 
   template <class Team>
   KOKKOS_FUNCTION void copy_panels(Team const& team, Scratch& scratch, Panel const& panel, Panel const& held) const {
-    auto const copy = [&](int array, AxisOffsets lanes, int granule, int first, int band_stride, int step_stride)
-                          UNFRAY_INLINED {
-                            MatrixTrack const& track = pass.tracks[array];
-                            AxisOffsets const steps{scratch.steps[array - 1], panel.depth, track.contiguous[1]};
-                            PanelCopy<T, hardware, band> const panel_copy{
-                                data(array, panel), checks[array],         lanes,       steps,      track.unit,
-                                track.conjugated,   &scratch.items[first], band_stride, step_stride};
-                            if (differs(array, panel, held))
-                              panel_copy(team, (lanes.size + granule - 1) / granule * granule);
-                          };
-    copy(1, rows_of(1, scratch, panel), pack_rows, 0, band * pass.axes[depth_axis].size, band);
-    copy(2, {scratch.columns[1], panel.columns, pass.tracks[2].contiguous[0]}, block_columns, pass.b_first, band,
-         pass.b_pitch);
+    if (differs(1, panel, held)) {
+      auto const copy = copy_of(1, scratch, panel, rows_of(1, scratch, panel));
+      copy(team, pack_rows, {&scratch.items[0], band * pass.axes[depth_axis].size, band});
+    }
+    if (differs(2, panel, held)) {
+      auto const copy = copy_of(2, scratch, panel, {scratch.columns[1], panel.columns, pass.tracks[2].contiguous[0]});
+      copy(team, block_columns, {&scratch.items[pass.b_first], band, pass.b_pitch});
+    }
+  }
+
+  KOKKOS_FUNCTION PanelCopy<T, hardware, band> copy_of(int array, Scratch const& scratch, Panel const& panel,
+                                                       AxisOffsets const& lanes) const {
+    MatrixTrack const& track = pass.tracks[array];
+    AxisOffsets const along{scratch.steps[array - 1], panel.depth, track.contiguous[1]};
+    return {data(array, panel), checks[array], lanes, along, track.unit, track.conjugated};
   }
 
   KOKKOS_FUNCTION AxisOffsets rows_of(int array, Scratch const& scratch, Panel const& panel) const {

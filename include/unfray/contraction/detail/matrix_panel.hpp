@@ -48,21 +48,25 @@ struct PanelCopy {
   AxisOffsets steps;
   Term unit;  // lanes that are unit.step apart are neighbours in memory, up to unit.extent of them
   bool conjugated;
-  T* buffer;
-  int band_stride;
-  int step_stride;
 
-  /// Fills `padded_lanes`, and reads along the axis that is the more contiguous.
+  struct Buffer {
+    T* first;
+    int band_stride;
+    int step_stride;
+  };
+
+  /// Pads the lanes to a multiple of `granule`, and reads along the axis that is the more contiguous.
   template <class Team>
-  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void operator()(Team const& team, int padded_lanes) const {
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void operator()(Team const& team, int granule, Buffer const buffer) const {
     constexpr int neighbours = 8;
     PanelCopy const own = *this;  // which no store can alias
+    int const padded_lanes = (lanes.size + granule - 1) / granule * granule;
     int const packs = (padded_lanes + side - 1) / side;
     bool const along_lanes = lanes.contiguous >= steps.contiguous && padded_lanes > Band;
     int const stretch = along_lanes ? side : (steps.size * packs / team.size() / side + 1) * side;
     auto const copy = [&](int number, auto threads) UNFRAY_INLINED {
       for (int pack = threads.rank; pack < packs; pack += threads.count) {
-        own.copy_pack(pack * side, number * stretch, Kokkos::min((number + 1) * stretch, own.steps.size),
+        own.copy_pack(buffer, pack * side, number * stretch, Kokkos::min((number + 1) * stretch, own.steps.size),
                       std::make_integer_sequence<int, side>{});
       }
     };
@@ -71,14 +75,15 @@ struct PanelCopy {
 
   /// One pack of lanes, for the steps from `step` to `last`.
   template <int... Lane>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_pack(int place, int step, int last,
+  KOKKOS_FORCEINLINE_FUNCTION void copy_pack(Buffer const& buffer, int place, int step, int last,
                                              std::integer_sequence<int, Lane...> /*all*/) const {
-    auto const target = [&](int of) UNFRAY_INLINED { return buffer + of / Band * band_stride + of % Band; };
+    auto const target = [&](int of)
+                            UNFRAY_INLINED { return buffer.first + of / Band * buffer.band_stride + of % Band; };
     T* const to = target(place);
     int const lane = lanes.start_of(place, side);
     auto const load = [&](T const* from) UNFRAY_INLINED { return Wide::load(check(from, side), 1); };
     auto const store = [&](T* first, int at, Wide const& pack) UNFRAY_INLINED {
-      (is_complex<T> && conjugated ? pack.conjugate() : pack).store(first + at * step_stride, 1);
+      (is_complex<T> && conjugated ? pack.conjugate() : pack).store(first + at * buffer.step_stride, 1);
     };
     if (lanes.is_contiguous(lane, side)) {
       T const* const from = data + lanes.offsets[lane];
