@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(unfray VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Combinations, contraction and bin sort on Kokkos")
 
+option(UNFRAY_ENABLE_MPI "Build unfray::mpi, the calls across ranks" OFF)
 option(UNFRAY_ENABLE_TESTS "Build the unit tests" OFF)
 option(UNFRAY_ENABLE_PERF_TESTS "Build and install unfray-perf" OFF)
 option(UNFRAY_ENABLE_EXAMPLES "Build the examples" OFF)
@@ -8,6 +9,10 @@ option(UNFRAY_ENABLE_C "Build unfray::c, the library behind <unfray/unfray.h>" O
 
 include(GNUInstallDirs)
 include(cmake/Kokkos.cmake)
+if(UNFRAY_ENABLE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
+endif()
 
 add_subdirectory(src)
 include(cmake/Flags.cmake)

@@ -28,9 +28,11 @@ WRITES_IN_PLACE = [
     "apply_permutation",
     "sort_rows",
     "BinSort::sort",
+    "mpi::sort_by_key",
+    "mpi::all_reduce",
 ]
 # These take any overlap, through a workspace.
-ALLOWS_OVERLAPS = ["contract_into", "einsum_into"]
+ALLOWS_OVERLAPS = ["contract_into", "einsum_into", "mpi::contract_into"]
 # These are given no View but their output.
 HAS_NOTHING_TO_OVERLAP = ["neighbour_list_into"]
 
@@ -61,7 +63,9 @@ def overlap_faults() -> Iterator[str]:
     headers = "".join(path.read_text() for path in INCLUDE.rglob("*.hpp"))
     tests = "".join(path.read_text() for path in (ROOT / "unit_tests").rglob("*_test.cpp"))
     tried = re.findall(r'refuses_overlaps\(\s*"unfray::([\w:]+)"', tests) + HAS_NOTHING_TO_OVERLAP
-    for call in sorted({*re.findall(r'"unfray::(\w+_into)"', headers), *WRITES_IN_PLACE} - {*tried, *ALLOWS_OVERLAPS}):
+    for call in sorted(
+        {*re.findall(r'"unfray::([\w:]+_into)"', headers), *WRITES_IN_PLACE} - {*tried, *ALLOWS_OVERLAPS}
+    ):
         yield f"unfray::{call} writes to its caller's memory, so a test must try it with refuses_overlaps"
 
 

@@ -6,6 +6,10 @@ write_basic_package_version_file(unfrayConfigVersion.cmake COMPATIBILITY SameMaj
 
 install(TARGETS unfray EXPORT unfrayTargets FILE_SET HEADERS)
 install(EXPORT unfrayTargets NAMESPACE unfray:: DESTINATION ${package_dir})
+if(UNFRAY_ENABLE_MPI)
+  install(TARGETS unfray_mpi EXPORT unfrayMpiTargets FILE_SET HEADERS)
+  install(EXPORT unfrayMpiTargets NAMESPACE unfray:: DESTINATION ${package_dir})
+endif()
 install(FILES ${PROJECT_BINARY_DIR}/unfrayConfig.cmake ${PROJECT_BINARY_DIR}/unfrayConfigVersion.cmake
   cmake/Flags.cmake DESTINATION ${package_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/unfray)

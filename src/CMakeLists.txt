@@ -4,6 +4,12 @@ add_subdirectory(contraction)
 
 configure_file(../cmake/config.hpp.in include/unfray/config.hpp)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+set(mpi_headers ${headers})
+list(FILTER mpi_headers INCLUDE REGEX "/include/unfray/mpi[./]")
+list(REMOVE_ITEM headers ${mpi_headers})
+if(UNFRAY_ENABLE_MPI)
+  add_subdirectory(mpi)
+endif()
 target_sources(unfray PUBLIC
   FILE_SET HEADERS
   BASE_DIRS ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR}/include

@@ -88,6 +88,16 @@ struct Registration {
   explicit Registration(void (*add_cases)()) { add_cases(); }
 };
 
+/// How the ranks of --mpi keep in step. All see the same times, and so make the same runs.
+struct Lockstep {
+  /// Starts MPI, replaces the cases with its own, and gives the rank. It is empty in a build without MPI.
+  int (*start)() = nullptr;
+  void (*meet)() = [] {};
+  double (*slowest)(double seconds) = [](double seconds) { return seconds; };
+};
+
+inline constinit Lockstep lockstep;
+
 /// Number `index` of the random stream `seed` (SplitMix64), so that inputs are the same on any back end.
 KOKKOS_INLINE_FUNCTION std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
   std::uint64_t bits = seed * 0xd1342543de82ef95 + (index + 1) * 0x9e3779b97f4a7c15;

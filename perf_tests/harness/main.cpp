@@ -28,6 +28,7 @@ void print_help() {
       "  --scale=X          multiplies the size of large inputs (chosen from the device's memory)\n"
       "  --seconds=X        spent on each contender in a case (0.25, or 0.02 under --quick)\n"
       "  --save_inputs=DIR  writes a case's inputs there, for the Python peers\n"
+      "  --mpi              the cases across ranks instead, in a build with MPI; start it with mpiexec or srun\n"
       "and those of Kokkos and of Google Benchmark:");
   benchmark::PrintDefaultHelp();
 }
@@ -77,6 +78,8 @@ Options parse(std::vector<std::string_view> const& arguments) {
       options.input_folder = argument.substr(argument.find('=') + 1);
     } else if (argument == "--no_peers") {
       options.with_peers = false;
+    } else if (argument == "--mpi") {
+      if (perf::lockstep.start == nullptr) throw std::invalid_argument("--mpi needs a build with UNFRAY_ENABLE_MPI");
     } else if (argument != "--quick") {
       throw std::invalid_argument("unknown option " + std::string(argument) + "; see --help");
     }
@@ -124,9 +127,19 @@ int run_cases(Options const& options) {
   return all_right ? 0 : 1;
 }
 
+/// Under --mpi only rank 0 reports, so the others lose their output and the options that name a file for it.
+void start_ranks(int& argc, char** argv) {
+  if (perf::lockstep.start == nullptr || std::count(argv, argv + argc, std::string_view("--mpi")) == 0) return;
+  if (perf::lockstep.start() == 0 || std::freopen("/dev/null", "w", stdout) == nullptr) return;
+  auto const names_output = [](std::string_view argument) { return argument.starts_with("--benchmark_out"); };
+  argc = static_cast<int>(std::remove_if(argv, argv + argc, names_output) - argv);
+  argv[argc] = nullptr;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  start_ranks(argc, argv);
   benchmark::Initialize(&argc, argv, print_help);
   Kokkos::ScopeGuard const kokkos(argc, argv);
   try {

@@ -45,10 +45,12 @@ struct Contender {
   void sample() {
     prepare();
     Kokkos::fence();
+    lockstep.meet();
     auto const start = std::chrono::steady_clock::now();
     run();
     Exec{}.fence();
-    samples.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    std::chrono::duration<double> const time = std::chrono::steady_clock::now() - start;
+    samples.push_back(lockstep.slowest(time.count()));
   }
 
   double spent() const { return std::accumulate(samples.begin(), samples.end(), 0.0); }

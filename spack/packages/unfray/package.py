@@ -17,6 +17,7 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
 
     variant("openmp", default=True, description="Build on Kokkos's OpenMP back end")
     variant("kokkos_kernels", default=False, description="Multiply dense tensors with Kokkos Kernels")
+    variant("mpi", default=False, description="Build unfray::mpi, the calls across ranks")
     variant("shared", default=True, description="Build a shared library")
     variant("perf_tests", default=False, description="Install unfray-perf")
 
@@ -27,6 +28,7 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
     # Without a vendor's BLAS, Kokkos Kernels has only a fallback gemm.
     depends_on("kokkos-kernels+blas", when="+kokkos_kernels")
     depends_on("kokkos-kernels+rocblas", when="+kokkos_kernels+rocm")
+    depends_on("mpi@3:", when="+mpi")
     depends_on("benchmark@1.7:", when="+perf_tests")
     depends_on("googletest", type="test")
 
@@ -63,6 +65,7 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
             self.define(f"CMAKE_{kernels}_FIND_PACKAGE_KokkosKernels", True),
             self.define("UNFRAY_ENABLE_TESTS", self.run_tests),
             self.define_from_variant("UNFRAY_ENABLE_PERF_TESTS", "perf_tests"),
+            self.define_from_variant("UNFRAY_ENABLE_MPI", "mpi"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
         ]
 
