@@ -45,6 +45,29 @@ bool nearest_neighbours(Exec const& exec) {
   return found.extent(0) == 3 && found(0, 1) == 1 && found(1, 1) == 0 && found(2, 1) == -1;
 }
 
+bool within_one_list(Exec const& exec) {
+  unfray::Lists lists(upload<int>({0, 3, 3, 5}));
+  auto x = upload<float>({1, 5, 6, 2, 9});
+
+  auto totals = unfray::sum(exec, lists, x);  // [12, 0, 11]
+  auto small = KOKKOS_LAMBDA(float a) { return a < 6; };
+  auto highest = unfray::argmax(exec, lists, x, unfray::where(small));  // values [5, -inf, 2]
+
+  auto distance = KOKKOS_LAMBDA(float a, float b) { return Kokkos::abs(a - b); };
+  auto others = unfray::per_element(unfray::permutations<2>(exec, lists));
+  auto nearest = unfray::argmin(exec, others, x, distance);  // values [4, 1, 1, 7, 7]
+
+  auto pairs = unfray::combinations<2>(exec, lists);
+  auto apart = KOKKOS_LAMBDA(float a, float b) { return b - a > 4; };
+  auto gaps = unfray::transform(exec, pairs, x, distance, unfray::where(apart));  // a Jagged: [[5], [], [7]]
+  auto kept = unfray::select(exec, pairs, x, apart);
+  auto widest = unfray::max(exec, kept, x, distance);  // values [5, -inf, 7]
+
+  return download(totals) == Floats{12, 0, 11} && download(highest.values) == Floats{5, -INFINITY, 2} &&
+         download(nearest.values) == Floats{4, 1, 1, 7, 7} && download(gaps.elements()) == Floats{5, 7} &&
+         download(widest.values) == Floats{5, -INFINITY, 7};
+}
+
 bool in_chunks(Exec const& exec) {
   auto triples = unfray::combinations<3>(exec, unfray::single_list(50));
   Kokkos::View<std::int16_t* [3]> chunk("chunk", 5000);
@@ -59,7 +82,7 @@ bool in_chunks(Exec const& exec) {
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
   Exec const exec;
-  bool const right = closest_pairs(exec) && nearest_neighbours(exec) && in_chunks(exec);
+  bool const right = closest_pairs(exec) && nearest_neighbours(exec) && within_one_list(exec) && in_chunks(exec);
   std::puts(right ? "right" : "wrong");
   return right ? 0 : 1;
 }

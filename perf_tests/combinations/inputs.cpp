@@ -5,7 +5,8 @@
 namespace perf::combinations {
 namespace {
 
-constexpr char const* shape_names[] = {"mean_2", "mean_7.5", "mean_40", "skewed", "one_list", "ten_lists"};
+constexpr char const* shape_names[] = {"mean_2", "mean_5", "mean_7.5", "mean_40", "skewed", "one_list", "ten_lists"};
+constexpr double mean_lengths[] = {2, 5, 7.5, 40, 0, 0, 7.5};
 
 std::int64_t poisson(double mean, double unit) {
   std::int64_t length = 0;
@@ -20,6 +21,7 @@ std::int64_t list_count(Settings const& settings, Shape shape, int n) {
   switch (shape) {
     case Shape::mean_2:
       return settings.scaled(4'000'000);
+    case Shape::mean_5:
     case Shape::mean_7_5:
       return settings.scaled(n == 4 ? 100'000 : 300'000);
     case Shape::mean_40:
@@ -37,7 +39,7 @@ std::int64_t list_count(Settings const& settings, Shape shape, int n) {
 std::int64_t length_of(Settings const& settings, Shape shape, int n, Output output, std::int64_t list) {
   double const unit = random_unit(settings.seed, list);
   if (shape == Shape::single) return n == 2 || output == Output::per_list ? 2000 : n == 3 ? 500 : 130;
-  if (shape != Shape::skewed) return poisson(shape == Shape::mean_2 ? 2 : shape == Shape::mean_40 ? 40 : 7.5, unit);
+  if (shape != Shape::skewed) return poisson(mean_lengths[static_cast<int>(shape)], unit);
   if (list % (n == 2 ? 10'000 : 250'000) != 777) return 3;
   return static_cast<std::int64_t>(n == 4 ? 100 + 10 * unit : 200 + 200 * unit);
 }

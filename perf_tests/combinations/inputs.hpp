@@ -11,7 +11,7 @@
 // The lists that the combinations cases run on, and the physics that they compute.
 namespace perf::combinations {
 
-enum class Shape { mean_2, mean_7_5, mean_40, skewed, single, ten };
+enum class Shape { mean_2, mean_5, mean_7_5, mean_40, skewed, single, ten };
 
 inline std::vector<Shape> const all_shapes{Shape::mean_2, Shape::mean_7_5, Shape::mean_40,
                                            Shape::skewed, Shape::single,   Shape::ten};

@@ -47,12 +47,15 @@ void consume_tuples(Exec const& exec, unfray::OffsetLists<> const& lists, Kokkos
   unfray::transform(exec, unfray::permutations<3>(exec, lists), jets, Mass{});
   unfray::transform(exec, pairs, mirrored, Mass{});
   unfray::for_each(exec, pairs, jets, store);
-  unfray::select(exec, pairs, jets, opposed);
+  unfray::argmin(exec, unfray::select(exec, pairs, jets, opposed), jets, Mass{});
+  unfray::transform(exec, pairs, jets, Mass{}, unfray::where(opposed));
+  unfray::argmax(exec, lists, out);
   unfray::select(exec, unfray::cartesian(exec, lists, lists), unfray::per_slot(jets, mirrored), opposed);
   unfray::count_if_into(exec, Kokkos::View<int*>(), pairs, jets, opposed);
   unfray::sum(
       exec, pairs, Kokkos::View<Kokkos::complex<double>*>(),
       KOKKOS_LAMBDA(Kokkos::complex<double> a, Kokkos::complex<double> b) { return a * b; });
+  unfray::sum(exec, lists, Kokkos::View<Kokkos::Array<float, 3>*>());
   unfray::any_of(exec, pairs, jets, opposed);
   unfray::sum(exec, unfray::combinations_with_replacement<2>(exec, lists), jets, Mass{});
   unfray::reduce(exec, pairs, jets, Mass{}, Kokkos::Prod<float>(unused));

@@ -57,7 +57,8 @@ struct StoreEach {
   /// Scattered stores are twice as fast after one in each line, in order. A read would fault twice on fresh memory.
   KOKKOS_FUNCTION void prefetch([[maybe_unused]] auto& queue, [[maybe_unused]] Range tuples) const {
     if constexpr (std::is_default_constructible_v<Value> && sizeof(Value) < cache_line_bytes) {
-      queue.read_now(tuples, cache_line_bytes / sizeof(Value), [&](std::int64_t tuple) { return out(tuple) = Value(); });
+      queue.read_now(tuples, cache_line_bytes / sizeof(Value),
+                     [&](std::int64_t tuple) { return out(tuple) = Value(); });
     }
   }
 
