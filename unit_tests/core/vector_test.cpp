@@ -31,6 +31,7 @@ void check_lanes() {
   expect(Moves::zip_low(first, second), zipped);
   expect(Moves::zip_high(first, second), [&](int lane) { return zipped(Count + lane); });
   expect(Moves::shift_in(first, second), [](int lane) { return Count - 1 + lane; });
+  expect(Moves::count(first, first > T{2}), [](int lane) { return lane > 2 ? lane + 1 : lane; });
 }
 
 TEST(Vectors, LanesMoveAsPlainLoopsDo) {

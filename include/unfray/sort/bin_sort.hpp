@@ -83,7 +83,7 @@ class BinSort {
     detail::sorting::on_default_instance<exec_space>([&](auto const& exec) { this->create_permute_vector(exec); });
   }
 
-  /// Bins other keys, or by another operator. It allocates only for more keys or more bins than ever before.
+  /// Bins other keys, or by another operator. It allocates only for more keys or more bins than an earlier rebin had.
   template <ExecutionSpace Exec>
     requires ReachableFrom<Space, Exec> && ReachableFrom<KeyViewType, Exec>
   void rebin(Exec const& exec, const_key_view_type keys, std::int64_t begin, std::int64_t end, BinSortOp op) {

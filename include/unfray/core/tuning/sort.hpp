@@ -49,7 +49,7 @@ struct SortTuning : CoreTuning<hardware> {
   static constexpr int short_list = tuned(hardware, 32, 128);
   static constexpr int short_keys = tuned(hardware, 1024, 768);
   /// The vectors of those keys that a thread ranks at once.
-  static constexpr int short_vectors = tuned(hardware, 4, 1);
+  static constexpr int short_vectors = tuned(hardware, 2, 1);
   static constexpr int lists_per_tile = tuned(hardware, 1024, 256);
 
   /// What a thread takes in one step of a reduction: keys to bin, and entries of an order to check.

@@ -24,6 +24,8 @@ struct Lanes {
   KOKKOS_FORCEINLINE_FUNCTION static void store(T* to, T value) { *to = value; }
   /// A store that may bypass the cache. `to` is aligned to a Vector, and finish_streaming_lines() must follow the last.
   KOKKOS_FORCEINLINE_FUNCTION static void stream(T* to, T value) { *to = value; }
+  /// Adds one to each lane in which a comparison holds, without a branch.
+  KOKKOS_FORCEINLINE_FUNCTION static T count(T counts, int holds) { return counts + holds; }
   KOKKOS_FUNCTION static T evens(T first, T /*second*/) { return first; }
   KOKKOS_FUNCTION static T odds(T /*first*/, T second) { return second; }
   KOKKOS_FUNCTION static T zip_low(T evens, T /*odds*/) { return evens; }
@@ -54,6 +56,10 @@ struct Lanes<T, Count, std::integer_sequence<int, Lane...>> {
   template <int... Place>
   [[gnu::always_inline]] static Vector shuffle(Vector first, Vector second) {
     return __builtin_shufflevector(first, second, Place...);
+  }
+  [[gnu::always_inline]] static Vector count(Vector counts, auto holds) {
+    // AVX-512 compares into masks of bits, and the others into lanes of -1.
+    return sizeof(Vector) == 64 ? (holds ? counts + 1 : counts) : counts - Vector(holds);
   }
   static Vector evens(Vector first, Vector second) { return __builtin_shufflevector(first, second, (2 * Lane)...); }
   static Vector odds(Vector first, Vector second) { return __builtin_shufflevector(first, second, (2 * Lane + 1)...); }

@@ -123,17 +123,16 @@ struct RankShortLists {
     }
     Vector on[Tuning::short_vectors] = {};
     Vector back[Tuning::short_vectors] = {};
-    Vector distances = {};
-    for (std::int64_t distance = 1; distance <= farthest; ++distance) {
-      distances += 1;
+    // The keys that lie between a key and the one that it is compared with.
+    Vector between = {};
+    for (std::int64_t distance = 1; distance <= farthest; ++distance, between += 1) {
       UNFRAY_UNROLL(4)
       for (int vector = 0; vector < Tuning::short_vectors; ++vector) {
         Signed const* const at = codes + vector * lanes;
         Vector const code = Ops::load(at);
         Vector const place = Ops::load(places + vector * lanes);
-        on[vector] = ((place >> 8) >= distances) & (Ops::load(at + distance) < code) ? on[vector] + 1 : on[vector];
-        back[vector] =
-            ((place & 255) >= distances) & (Ops::load(at - distance) > code) ? back[vector] + 1 : back[vector];
+        on[vector] = Ops::count(on[vector], ((place >> 8) > between) & (Ops::load(at + distance) < code));
+        back[vector] = Ops::count(back[vector], ((place & 255) > between) & (Ops::load(at - distance) > code));
       }
     }
     UNFRAY_UNROLL(4)
