@@ -1,5 +1,6 @@
 // Each marked line must give exactly one compile error, which names the concept that the call does not meet.
 // It is compiled for a GPU, which cannot reach host memory.
+#include <unfray/mpi.hpp>
 #include <unfray/unfray.hpp>
 
 struct Opaque {};
@@ -56,4 +57,13 @@ void wrong_calls(Exec const& exec, Floats floats, Ints ints, Kokkos::View<int*, 
   unfray::sum(exec, near, [](unfray::Separation<double> s) { return s.squared; });  // error: PairFunction
   unfray::sum(exec, near, floats, squared);                                         // error: PairFunction
   unfray::neighbour_list<short>(exec, near);                                        // error: ParticleNumber
+}
+
+void wrong_calls_across_ranks(Exec const& exec, unfray::mpi::Comm const& comm, Floats floats, Ints ints,
+                              unfray::Extremes<float> const& extremes) {
+  auto const less = [](float a, float b) { return a < b; };
+  unfray::mpi::sort(exec, comm, less, floats);    // error: OrdersByNumbers
+  unfray::mpi::route(exec, comm, floats);         // error: IndicesFor
+  unfray::mpi::all_reduce(exec, comm, ints);      // error: SumsFor
+  unfray::mpi::all_reduce(exec, comm, extremes);  // error: SumsFor
 }

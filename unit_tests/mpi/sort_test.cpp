@@ -74,7 +74,7 @@ void check_numbers(mpi::Comm const& comm, std::uint64_t seed, std::int64_t size)
 
 TEST(MpiSort, GivesWhatOneProcessWould) {
   mpi::Comm const comm = world::make_comm();
-  for (std::uint64_t seed = 0; seed < (is_simulated ? 6 : 24); ++seed) check_numbers(comm, seed, seed * seed);
+  for (std::int64_t seed = 0; seed < (is_simulated ? 6 : 24); ++seed) check_numbers(comm, seed, seed * seed);
   check_numbers(comm, 24, is_simulated ? 9000 : comm.size() == 2 ? 400000 : 50000);
 }
 

@@ -41,7 +41,7 @@ void contract_into(Exec const& exec, Comm const& comm, PlanOptions const& option
   Schedule copy;
   T* workspace = nullptr;
   auto const plan_copy = [&](Shape const& shape, std::int64_t size) {
-    Array<T, Exec> const buffer(call.own.packed.template get<T>(call.name, exec, size), size);
+    Array<T, Exec> buffer(call.own.packed.template get<T>(call.name, exec, size), size);
     result = {{shape.layout, &shape.indices, buffer.data(), size * std::int64_t{sizeof(T)}, 0, sizeof(T)}};
     Network const network = index_network(call.name, result, target);
     copy = make_schedule(call.name, network, result, target, limits_of<T>(exec), {},
