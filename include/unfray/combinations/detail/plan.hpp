@@ -67,8 +67,8 @@ struct CountTuples {
     std::uint64_t bits = 0;
     std::int64_t* const offsets = set.tuple_offsets + part.first + 1;
     if (step == 0) set.tuple_offsets[0] = 0;
+    std::int64_t const size = Kokkos::min<std::int64_t>(part.size(), std::int64_t{step_lists});
     if (own.longest < tabled) {
-      std::int64_t const size = part.size();
       UNFRAY_UNROLL(8)
       for (std::int64_t entry = 0; entry < size; ++entry) {
         std::uint64_t count = sources == 1 ? counts[lengths[0][entry]] : lengths[0][entry];
@@ -77,7 +77,7 @@ struct CountTuples {
         offsets[entry] = static_cast<std::int64_t>(tuples += count);
       }
     } else {
-      for_each_lane_in_turn(0, part.size(), [&](std::int64_t entry) {
+      for_each_lane_in_turn(0, size, [&](std::int64_t entry) {
         Lengths<Pattern> list;
         UNFRAY_UNROLL_SLOTS
         for (int source = 0; source < sources; ++source) list[source] = lengths[source][entry];

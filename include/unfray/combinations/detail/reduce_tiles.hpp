@@ -35,7 +35,6 @@ struct ReduceTiles {
     if (shared != nullptr && team.rank() == 0) {
       shared[tile.number].continued.group = shared[tile.number].unfinished.group = -1;
     }
-    Range const groups = groups_of(tile);
     constexpr int most_heads = AnyWalk::sources > 1 ? Tuning::max_scattered_product_heads : Tuning::max_scattered_heads;
     for_each_chunk<ByHead>(walk, team, scratch, tile, ByHead ? most_heads : INT32_MAX, [&](auto const& chunk) {
       if constexpr (ByHead) {
@@ -43,7 +42,7 @@ struct ReduceTiles {
       } else {
         reduce_short_lists(team, scratch, chunk);
       }
-      chunk.for_each_other([&](Range lists) { reduce_in_order(team, scratch, tile, lists, groups); });
+      chunk.for_each_other([&](Range lists) { reduce_in_order(team, scratch, tile, lists); });
     });
   }
 
@@ -133,27 +132,26 @@ struct ReduceTiles {
     return {groups_before(lists.first), groups_before(lists.last)};
   }
 
-  /// The groups that start in a tile, and the one before if it has tuples here.
-  KOKKOS_FUNCTION Range groups_of(Tile const& tile) const {
-    Range groups = groups_of(tile.touched);
+  /// Of those, the ones that start in a tile, and the one before if it has tuples here.
+  KOKKOS_FUNCTION Range groups_of(Range lists, Tile const& tile) const {
+    Range groups = groups_of(lists);
     if constexpr (ByHead) {
       auto const group_with = [&](std::int64_t list, std::int64_t tuple) {
         ListFacts<Pattern> const facts = walk.set.facts(list);
         return groups_before(list) + unrank(Pattern{}, facts.lengths, tuple - facts.tuples.first)[0];
       };
-      if (tile.touched.first < tile.lists.first) groups.first = group_with(tile.touched.first, tile.tuples.first);
-      if (tile.tuples.last < walk.set.tuples_before(tile.lists.last)) {
-        groups.last = group_with(tile.lists.last - 1, tile.tuples.last - 1) + 1;
+      if (lists.first < tile.lists.first) groups.first = group_with(lists.first, tile.tuples.first);
+      if (tile.tuples.last < walk.set.tuples_before(lists.last)) {
+        groups.last = group_with(lists.last - 1, tile.tuples.last - 1) + 1;
       }
     }
     return groups;
   }
 
   template <class Team>
-  KOKKOS_FUNCTION void reduce_in_order(Team const& team, Scratch& scratch, Tile const& tile, Range lists,
-                                       Range groups) const {
+  KOKKOS_FUNCTION void reduce_in_order(Team const& team, Scratch& scratch, Tile const& tile, Range lists) const {
     LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(lists, tile.tuples, [&](auto const& window) {
-      Range const here = overlap(groups, groups_of(window.lists));
+      Range const here = groups_of(window.lists, tile);
       if (window.tuples.size() <= 0) return finish_empty({here.first + team.rank(), here.last}, team.size());
       if (here.size() > 0) reduce_window(*this, team, scratch, tile, window, here);
     });

@@ -267,13 +267,13 @@ struct WalkScratch {
 template <bool ByHead = false, class AnyWalk, class Team, class Take>
 UNFRAY_LANE_FUNCTION void for_each_chunk(AnyWalk const& walk, Team const& team, WalkScratch<AnyWalk>& scratch,
                                          Tile const& tile, int max_mean_length, Take const& take) {
-  Range const whole = tile.whole_lists(walk.set);
   std::int64_t const count = tile.touched.size();
-  std::int64_t const chunks =
-      Kokkos::max(count / walk.wanted_lists_per_chunk, divide_up(count, AnyWalk::lists_per_chunk));
-  for (std::int64_t first = tile.touched.first; first < tile.touched.last; first += divide_up(count, chunks)) {
-    Range const lists{first, Kokkos::min(first + divide_up(count, chunks), tile.touched.last)};
-    Range ordered = overlap(lists, whole);
+  if (count == 0) return;
+  auto const size = static_cast<int>(
+      divide_up(count, Kokkos::max(count / walk.wanted_lists_per_chunk, divide_up(count, AnyWalk::lists_per_chunk))));
+  for (std::int64_t first = tile.touched.first; first < tile.touched.last; first += size) {
+    Range const lists{first, Kokkos::min(first + size, tile.touched.last)};
+    Range ordered = overlap(lists, tile.whole_lists(walk.set));
     auto const exceed = [&](int source, int mean_length) {
       auto const* const offsets = walk.set.element_offsets[source];
       return offsets[ordered.last] - offsets[ordered.first] > ordered.size() * mean_length;
