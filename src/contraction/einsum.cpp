@@ -100,7 +100,7 @@ class EinsumParser {
     constexpr int context = 50;
     std::string shown;
     int before = 0;  // characters, as a terminal shows them
-    for (int at = std::max(0, position - context); at < std::min<int>(position + context, text_.size());) {
+    for (int at = std::max(0, position - context); at < std::min(position + context, static_cast<int>(text_.size()));) {
       int const length = wide_character(text_.substr(at)).length;
       bool const is_shown = length > 0 || (text_[at] >= ' ' && text_[at] <= '~');
       shown += is_shown ? text_.substr(at, std::max(length, 1)) : "?";

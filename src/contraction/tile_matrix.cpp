@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -299,7 +298,7 @@ bool add_matrix_passes(Builder& builder, Nest nest) {
   tile.cut(tile.depth, own.max_extents[depth_axis], own.pack_items);
   std::int64_t const panels = nest.count(tile.depth.outer);
   std::int64_t const part_panels =
-      std::min(ceiling(panels, std::bit_floor(static_cast<std::uint64_t>(std::max(shared_parts, 1.0)))),
+      std::min(ceiling(panels, std::int64_t{1} << std::ilogb(std::max(shared_parts, 1.0))),
                static_cast<std::int64_t>(longest_plain_sum) / nest.count(tile.depth.loops));
   std::int64_t const parts = ceiling(panels, part_panels);
   std::vector<Nest> second_pass;

@@ -103,8 +103,21 @@ void check_pack(Spacing spacing) {
   expect(x * y + x, [&](int at) { return (Pack<T, 1>{a[at]} * Pack<T, 1>{b[at]} + Pack<T, 1>{a[at]})[0]; });
 }
 
+template <class T, class P>
+void check_transpose() {
+  std::array<T, std::size_t{P::size} * P::size> numbers;
+  std::mt19937 random(2);
+  std::ranges::generate(numbers, [&] { return draw<T>(random, 1); });
+  P square[P::size];
+  for (int row = 0; row < P::size; ++row) square[row] = P::load(&numbers[row * P::size], 1);
+  transpose_square(square);
+  for (int at = 0; at < P::size * P::size; ++at) ASSERT_TRUE(square[at % P::size][at / P::size] == numbers[at]) << at;
+}
+
 template <class... T>
 void check_packs() {
+  (check_transpose<T, LinePack<T>>(), ...);
+  (check_transpose<T, Pack<T, 4>>(), ...);
   (check_pack<T, LinePack<T>>(1), ...);
   (check_pack<T, Pack<T, 4>>(Spacing(3, 7)), ...);
 }

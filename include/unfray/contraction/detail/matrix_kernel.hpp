@@ -187,7 +187,8 @@ struct MultiplyTiles {
     int column = 0;
     for (int item = team.rank(), block = 0; item < blocks * interleaved; item += team.size()) {
       for (; block < item / interleaved; ++block) {
-        if ((row += band) >= panel.rows) row = 0, column += block_columns;
+        row = row + band < panel.rows ? row + band : 0;
+        column += row == 0 ? block_columns : 0;
       }
       next_a.fetch_share();
       next_b.fetch_share();
