@@ -32,7 +32,8 @@ struct Batch {
       size = stage.count_close(member);
       return;
     }
-    std::uint32_t entries[capacity + lanes - 1];
+    // Unaligned vectors are stored to the front of this, and a store across two pages is many times as slow.
+    alignas(sizeof(std::uint32_t) * 2 * lanes * lanes) std::uint32_t entries[capacity + lanes - 1];
     size = stage.write_close(member, entries);
     if (size == 0) return;
     Point<T> const* const others = sets.others.points;
