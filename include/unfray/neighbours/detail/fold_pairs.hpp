@@ -43,7 +43,7 @@ struct FoldPairs {
     PrefetchAtOnce queue;
     fold.rule.prefetch_answers(queue, {particle, particle + 1});
     States states;
-    clear(states);
+    run_lanes<lanes>(0, [&](Lane lane) { states.set(lane, fold.rule.identity()); });
     return states;
   }
 
@@ -53,20 +53,18 @@ struct FoldPairs {
   UNFRAY_LANE_FUNCTION void take(States& states, Pairs const& pairs) const {
     for (Lane first = 0; first < pairs.size(); first += blocks * lanes) {
       Lane const size = tuples::step_size<blocks * lanes>(pairs.size() - first);
-      States singles[blocks];
-      for (States& own : singles) clear(own);
-      for (Lane block = 0; block * lanes < size; ++block) {
-        fold.absorb_by_lane(pairs.template lanes_from<lanes>(first + block * lanes), singles[block]);
-        run_lanes<lanes>(0, [&](Lane lane) {
-          State own = singles[block].get(lane);
-          if (lane >= size - block * lanes) own = fold.rule.identity();
-          singles[block].set(lane, own);
-        });
+      Singles singles;
+      auto const clear = [&](Lane entry) { singles.set(entry, fold.rule.identity()); };
+      run_lanes<blocks * lanes>(0, clear);
+      for (Lane entry = 0; entry < size; entry += lanes) {
+        SinglesFrom block_states{singles, entry};
+        fold.absorb_by_lane(pairs.template lanes_from<lanes>(first + entry), block_states);
       }
+      if (size % lanes != 0) run_lanes<lanes>(size, clear);
       run_lanes<lanes>(0, [&](Lane lane) {
         State state = states.get(lane);
         UNFRAY_UNROLL(8)
-        for (int block = 0; block < blocks; ++block) fold.rule.join(state, singles[block].get(lane));
+        for (int block = 0; block < blocks; ++block) fold.rule.join(state, singles.get(block * lanes + lane));
         states.set(lane, state);
       });
     }
@@ -80,9 +78,15 @@ struct FoldPairs {
   }
 
  private:
-  UNFRAY_LANE_FUNCTION void clear(States& states) const {
-    run_lanes<lanes>(0, [&](Lane lane) { states.set(lane, fold.rule.identity()); });
-  }
+  struct alignas(States) Singles : LaneArray<State, (blocks + 1) * lanes> {};
+
+  struct SinglesFrom {
+    Singles& singles;
+    Lane first;
+
+    UNFRAY_LANE_FUNCTION State get(Lane lane) const { return singles.get(first + lane); }
+    UNFRAY_LANE_FUNCTION void set(Lane lane, State const& state) const { singles.set(first + lane, state); }
+  };
 };
 
 /// Writes an answer that is a Kokkos::Array along a row.
