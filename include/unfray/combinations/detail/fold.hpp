@@ -46,8 +46,7 @@ struct Fold {
       rule.absorb(state, value, block.ticket(lane), counts...);
       states.set(lane, state);
     };
-    // A number and its ticket are so quickly absorbed that one loop is best.
-    constexpr bool is_quick = std::is_arithmetic_v<Value> && sizeof(State) <= 2 * sizeof(double);
+    constexpr bool is_quick = std::is_arithmetic_v<Value> && sizeof(State) <= max_quick_state_bytes;
     if constexpr (!has_filter && Rule::branches && !is_quick && sizeof(Value) <= MaxValueBytes) {
       auto const values = evaluate_all(block);
       for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, values.get(lane)); });

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <unfray/core/count.hpp>
 #include <unfray/core/tuning.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail {
 
@@ -11,6 +12,9 @@ inline constexpr int max_lane_value_bytes = 128;
 
 /// The tuples of a block that pass a filter are compacted if they are more than one in this many.
 inline constexpr int max_lanes_per_compacted = 4;
+
+/// A state of this size is updated in the loop that computes a number. With narrow vectors two loops are faster.
+inline constexpr int max_quick_state_bytes = lane_count<float> < 16 ? 4 : 16;
 
 template <Hardware hardware>
 struct CombinationsTuning {

@@ -12,12 +12,13 @@
 // addresses that depend on the lanes, costs as much as scalar code would.
 namespace unfray::detail {
 
-/// The lanes that compute_compacted fills at a time, or 0 where a vector holds too few to repay the shuffles.
+/// The lanes that compute_compacted fills at a time, or 0 without AVX-512, where the shuffles cost more than scalar
+/// code.
 template <class Item, class Result>
 inline constexpr int compact_width = 0;
 
 template <SplitsIntoFields Item, SplitsIntoFields Result>
-  requires(lane_count<typename LaneArray<Item, 2>::Field> >= 8 && lane_count<typename LaneArray<Result, 2>::Field> >= 8)
+  requires(lane_count<std::uint32_t> >= 16)
 inline constexpr int compact_width<Item, Result> =
     std::min(lane_count<typename LaneArray<Item, 2>::Field>, lane_count<typename LaneArray<Result, 2>::Field>);
 
