@@ -20,6 +20,8 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
     variant("mpi", default=False, description="Build unfray::mpi, the calls across ranks")
     variant("shared", default=True, description="Build a shared library")
     variant("perf_tests", default=False, description="Install unfray-perf")
+    variant("c", default=False, description="Build the C interface, unfray_c")
+    variant("python", default=False, description="Install the Python package")
 
     depends_on("cxx", type="build")
     depends_on("cmake@3.25:", type="build")
@@ -31,6 +33,16 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("mpi@3:", when="+mpi")
     depends_on("benchmark@1.7:", when="+perf_tests")
     depends_on("googletest", type="test")
+
+    with when("+python"):
+        extends("python")
+        depends_on("python@3.11:", type=("build", "link", "run"))
+        depends_on("py-numpy@2:", type="run")
+        depends_on("py-awkward@2.6:", type="run")
+        depends_on("py-boost-histogram@1.4:", type="run")
+        depends_on("kokkos+pic")
+        conflicts("+cuda", msg="the Python package runs on CPUs")
+        conflicts("+rocm", msg="the Python package runs on CPUs")
 
     for back_end in ("openmp", "cuda", "rocm"):
         depends_on(f"kokkos+{back_end}", when=f"+{back_end}")
@@ -58,14 +70,26 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
             return [self.define("CMAKE_CXX_COMPILER", self.spec["kokkos"].prefix.bin.nvcc_wrapper)]
         return []
 
+    def python_args(self) -> List[str]:
+        if not self.spec.satisfies("+python"):
+            return []
+        return [
+            self.define("UNFRAY_PYTHON_DIR", python_platlib),
+            # Spack's wrapper of the compiler works only during a build.
+            self.define("UNFRAY_PYTHON_CXX", self.compiler.cxx),
+        ]
+
     def cmake_args(self) -> List[str]:
         kernels = "REQUIRE" if self.spec.satisfies("+kokkos_kernels") else "DISABLE"
         return [
             *self.compiler_args(),
+            *self.python_args(),
             self.define(f"CMAKE_{kernels}_FIND_PACKAGE_KokkosKernels", True),
             self.define("UNFRAY_ENABLE_TESTS", self.run_tests),
             self.define_from_variant("UNFRAY_ENABLE_PERF_TESTS", "perf_tests"),
             self.define_from_variant("UNFRAY_ENABLE_MPI", "mpi"),
+            self.define_from_variant("UNFRAY_ENABLE_C", "c"),
+            self.define_from_variant("UNFRAY_ENABLE_PYTHON", "python"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
         ]
 
