@@ -51,9 +51,9 @@ TEST(Product, RowsMayChangeTheirOrder) {
     unfray::contract_into(Exec{}, out, seq({i, k, m}), seq({k, j}));
     Reals expected(element_count({m, j, i}));
     for (int at = 0; at < std::ssize(expected); ++at) {
-      for (int step = 0; step < 3; ++step) {
-        expected[at] += ((at % height * 3 + step) * 51 + at / height / 5 + 1) * (step * 5 + at / height % 5 + 1);
-      }
+      int const row = at % height, column = at / height % 5, layer = at / height / 5;
+      for (int step = 0; step < 3; ++step)
+        expected[at] += ((row * 3 + step) * 51 + layer + 1) * (step * 5 + column + 1);
     }
     EXPECT_TRUE(elements(out) == expected) << height;
   }
