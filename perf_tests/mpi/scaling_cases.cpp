@@ -157,9 +157,11 @@ Case histogram_case(Settings const& settings, bool is_weak) {
 /// value is known. Under weak scaling, one more index that all tensors share has a value for each rank.
 Case network_case(Settings const& settings, bool is_weak) {
   mpi::Comm const comm = make_comm();
-  int const side = settings.quick ? 6 : 10;
-  graphs::Graph graph = graphs::on_vertices(graphs::lattice({side, side}), 4);
-  double terms = std::pow(4.0, graph.extents.size());
+  // A delta joins at most 64 tensors.
+  int const side = settings.quick ? 6 : is_weak ? 8 : 10;
+  int const bond = side == 8 ? 6 : 4;
+  graphs::Graph graph = graphs::on_vertices(graphs::lattice({side, side}), bond);
+  double terms = std::pow(bond, graph.extents.size());
   if (is_weak) {
     int const label = graph.add_label(comm.size());
     for (std::vector<int>& labels : graph.tensors) labels.push_back(label);
@@ -171,7 +173,7 @@ Case network_case(Settings const& settings, bool is_weak) {
   auto const value = std::make_shared<double>();
   Case job;
   job.items = std::ssize(network);
-  job.bytes = 8 * 256 * job.items;
+  job.bytes = 8 * job.items * bond * bond * bond * bond;
   job.run = [=] { *value = unfray::to_scalar(Exec{}, mpi::contract(Exec{}, comm, options, network)); };
   job.is_right = [=] { return on_all_ranks(std::abs(*value / terms / std::pow(0.125, side * side) - 1) < 1e-10); };
   if (is_weak) return job;
