@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <unfray/core/tuning.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 namespace unfray::detail {
 
@@ -46,7 +47,7 @@ struct SortTuning : CoreTuning<hardware> {
   static constexpr int hash_bits = tuned(hardware, 11, 10);
 
   /// A list up to this long is short. A team packs up to short_keys of their keys into scratch, at 32 bytes each.
-  static constexpr int short_list = tuned(hardware, 32, 128);
+  static constexpr int short_list = tuned(hardware, lane_count<int> > 8 ? 40 : 32, 128);
   static constexpr int short_keys = tuned(hardware, 1024, 768);
   /// The vectors of those keys that a thread ranks at once.
   static constexpr int short_vectors = tuned(hardware, 2, 1);
