@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-FAMILIES = ("combinations", "contraction", "sort", "neighbours")
+FAMILIES = ("combinations", "contraction", "sort", "neighbours", "networks", "mpi")
 # Bounds on what unfray could reach, as opposed to other ways to do the job.
 LIMITS = ("copy", "fill", "one read", "Sorter", "H100 goal")
 

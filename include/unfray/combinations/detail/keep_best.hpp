@@ -136,7 +136,9 @@ struct KeepBest : RuleDefaults {
         bool const is_better = beats(other.score, held.score);
         bool const is_worse = beats(held.score, other.score);
         bool const is_earlier = other.ticket.number() < held.ticket.number();
-        return other.ticket.exists() & (is_better | !held.ticket.exists() | (!is_worse & is_earlier));
+        bool const is_offered = other.ticket.exists();
+        bool const is_free = !held.ticket.exists();
+        return is_offered & (is_better | is_free | (!is_worse & is_earlier));
       });
     });
   }
