@@ -59,5 +59,16 @@ TEST(Degenerate, AnEmptySliceWithinAListHasNoCandidates) {
             Integers(4, -1));
 }
 
+TEST(Plan, OfMillionsOfListsHasTheirBounds) {
+  if (support::hardware != unfray::detail::Hardware::cpu) GTEST_SKIP() << "only a CPU copies them past its cache";
+  Integers offsets((1 << 21) + 70, 3);
+  Integers expected;
+  for (std::size_t list = 0; list + 1 < offsets.size(); ++list) {
+    offsets[list + 1] = offsets[list] + (list % 61 == 0 ? 2 : 1);
+    if (list % 61 == 0) expected.insert(expected.end(), {offsets[list], offsets[list] + 1});
+  }
+  EXPECT_TRUE(download(unfray::positions(Exec{}, unfray::combinations<2>(Exec{}, lists_of(offsets)))) == expected);
+}
+
 }  // namespace
 }  // namespace oracle

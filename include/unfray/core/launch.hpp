@@ -10,6 +10,7 @@
 #include <unfray/core/team/team.hpp>
 #include <unfray/core/tiles.hpp>
 #include <unfray/core/tuning.hpp>
+#include <unfray/core/vector/lanes.hpp>
 
 // Kokkos's parallel_for, parallel_reduce and parallel_scan over many cheap items. Heavier work goes through tiles.hpp.
 namespace unfray::detail {
@@ -42,6 +43,7 @@ struct EachIndexOfPart {
   [[gnu::noinline]] void add(std::int64_t part, Total& total, IsFinal... is_final) const {
     Total own = total;
     visit(functor, tile_range(part, part_size, count), own, is_final...);
+    finish_streaming_lines();  // once for a part, so that a functor may stream its stores
     total = own;
   }
 

@@ -102,15 +102,33 @@ struct CountTuples {
     constexpr bool adjacent = ItemOf<Source, decltype(lists)>::adjacent;
     ListsCheck check;
     std::int64_t longest = totals.longest;
-    std::int64_t* const offsets = set.element_offsets[Source] + part.first + 1;
-    if (part.first == 0) offsets[-1] = adjacent && part.size() > 0 ? own.start(0) : 0;
+    std::int64_t* const offsets = set.element_offsets[Source] + part.first;
+    alignas(cache_line_bytes) std::int64_t copies[step_lists];
     for_each_entry(part, [&](std::int64_t entry) {
       std::int64_t const list = part.first + entry;
       lengths[entry] = check.visit(own, list);
       longest = lengths[entry] > longest ? lengths[entry] : longest;
-      offsets[entry] = adjacent ? own.stop(list) : static_cast<std::int64_t>(check.elements);
-      if constexpr (!adjacent) set.list_starts[Source][list] = own.start(list);
+      if constexpr (adjacent) {
+        copies[entry] = own.start(list);
+      } else {
+        offsets[entry + 1] = static_cast<std::int64_t>(check.elements);
+        set.list_starts[Source][list] = own.start(list);
+      }
     });
+    if constexpr (adjacent) {
+      constexpr int line_size = cache_line_bytes / sizeof(std::int64_t);
+      bool const fills_lines =
+          step_lists % line_size == 0 && reinterpret_cast<std::uintptr_t>(offsets) % cache_line_bytes == 0;
+      if (fills_lines && part.size() == step_lists && set.list_count >= Tuning::min_streamed_lists) {
+        for (int entry = 0; entry + line_size <= step_lists; entry += line_size)
+          stream_line(offsets + entry, copies + entry);
+      } else {
+        for_each_entry(part, [&](std::int64_t entry) { offsets[entry] = copies[entry]; });
+      }
+      if (part.last == set.list_count) offsets[part.size()] = part.size() > 0 ? own.stop(part.last - 1) : 0;
+    } else if (part.first == 0) {
+      offsets[0] = 0;
+    }
     totals.checks[Source] += check;
     totals.longest = longest;
   }

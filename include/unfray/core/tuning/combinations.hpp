@@ -40,6 +40,8 @@ struct CombinationsTuning {
 
   /// The plan's scan takes this many lists in a step.
   static constexpr int lists_per_scan_step = tuned(hardware, 64, 1);
+  /// The bounds of this many lists are copied past the cache, which leaves it to their counts.
+  static constexpr std::int64_t min_streamed_lists = 1 << 21;
   /// It looks up the tuples of a list that is shorter than this.
   static constexpr int max_counted_length = tuned(hardware, 128, 16);
 
