@@ -31,7 +31,7 @@ include(cmake/Install.cmake)
 
 if(UNFRAY_ENABLE_TESTS OR UNFRAY_ENABLE_PERF_TESTS OR UNFRAY_ENABLE_EXAMPLES)
   enable_testing()
-  set(UNFRAY_EVENTS_DIR "" CACHE PATH "Folder with hzz.txt and ttbar.txt, for the tests on real events")
+  set(UNFRAY_EVENTS_DIR "" CACHE PATH "Folder with hzz.txt, ttbar.txt and particles.txt, for the tests on real events")
 endif()
 if(UNFRAY_ENABLE_TESTS)
   add_subdirectory(unit_tests)

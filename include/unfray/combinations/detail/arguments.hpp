@@ -72,7 +72,7 @@ SlotsOf<Elements> checked_slots(std::string_view call, Elements const& elements,
 struct Itself {
   template <class Element>
   UNFRAY_LANE_FUNCTION Element const& operator()(Element const& element) const {
-    return element;
+    return element;  // NOLINT(bugprone-return-const-ref-from-parameter): a large element is not copied
   }
 };
 
@@ -87,7 +87,7 @@ struct Everywhere {};
 
 template <class Predicate>
 Predicate const& predicate_of(Predicate const& predicate) {
-  return predicate;
+  return predicate;  // NOLINT(bugprone-return-const-ref-from-parameter): it is the argument of a public call
 }
 
 template <class Predicate>
