@@ -30,6 +30,11 @@ template <class Space>
 struct StoreLocations {
   LocationTables<Space> tables;
 
+  /// Draws a row into the cache, by a store that a later one replaces.
+  UNFRAY_LANE_FUNCTION std::int64_t touch(std::int64_t row) const {
+    return tables.indices(row, 0) = tables.positions(row, 0) = 0;
+  }
+
   /// The lanes that pass get their rows from next_row(lane), in order, and are stored if those lie before `end`.
   template <class Block, class Passing, class NextRow>
   UNFRAY_LANE_FUNCTION void store(Block const& block, Passing const& passing, std::int64_t end,
@@ -48,6 +53,8 @@ template <class F, class Values>
 struct StoreValues {
   F f;
   Values values = {};
+
+  UNFRAY_LANE_FUNCTION char touch(std::int64_t row) const { return *reinterpret_cast<char*>(&values(row)) = 0; }
 
   template <class Block, class Passing, class NextRow>
   UNFRAY_LANE_FUNCTION void store(Block const& block, Passing const& passing, std::int64_t end,
@@ -95,6 +102,12 @@ struct SelectTuples {
       }
       // The second launch need not look at the tuples of a tile in which none passed.
       if (is_storing && rows.size() == 0) return;
+      if (is_storing && chunk.ordered.size() > 0) {
+        // Scattered stores are faster once their lines have been reached in order.
+        auto const first_row = [&](std::int64_t list) { return rows.first + scratch.passed[list - lists.first]; };
+        chunk.prefetches.read_now({first_row(chunk.ordered.first), first_row(chunk.ordered.last - 1)},
+                                  AnyWalk::Tuning::answers_per_line, [&](std::int64_t row) { return out.touch(row); });
+      }
       chunk.for_each_batch([this, &scratch, lists, rows](auto const& batch) {
         this->select_batch(batch, scratch.passed, lists.first, rows);
       });
