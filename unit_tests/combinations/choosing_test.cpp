@@ -189,6 +189,7 @@ TEST(Match, LooksAtEachPairAFewTimesWhenAllWantTheSamePartners) {
   auto const pairs = unfray::cartesian(Exec{}, HostLists{{0}, {length}}.loose(), lists_of({0, length}));
   for (int const slope : {-1, 0, 1}) {
     std::vector<double> values;
+    values.reserve(length);
     for (int i = 0; i < length; ++i) values.push_back(length + slope * i);
     Likeness const likeness;
     unfray::match(Exec{}, pairs, unfray::per_slot(upload(values), upload(values)), likeness);

@@ -17,7 +17,7 @@ UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Pattern> u
   return tuple;
 }
 
-/// Moves forward through the tuples of one list. This is the library's one loop nest over a tuple's slots.
+/// Moves forward through the tuples of one list.
 template <class Pattern, class Index = std::int64_t>
 struct TupleCursor {
   /// Registers cannot hold a run-time number of slots, so the owner of such a cursor points it to room for them.

@@ -162,7 +162,7 @@ struct SettleMatches {
       }
       Score const score = evaluate(f, pair, 0);
       AnyClaim const claim{order_of(score), row};
-      int const is_open = one_if(!detail::is_nan(score) & claim.beats(held[tail]));
+      int const is_open = one_if(!detail::is_nan(score)) & one_if(claim.beats(held[tail]));
       nearest = pick(is_open & one_if((claim.distance < nearest.distance) | (nearest.row < 0)), {claim.distance, tail},
                      nearest);
     }

@@ -151,7 +151,7 @@ UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void prefetch_elements(AnyWalk const& walk
       if (!walk.set.is_back_to_back(source)) return;
       // A function is taken to read equal parts of an element from each of the Views that it has room for.
       constexpr int per_line = divide_up(cache_line_bytes, sizeof(ElementOf<Elements>));
-      constexpr int views = sizeof(Elements) / sizeof(Kokkos::View<char*>);
+      constexpr int views = int{sizeof(Elements)} / int{sizeof(Kokkos::View<char*>)};
       constexpr int step = AnyView<Elements> ? per_line
                                              : Kokkos::clamp(per_line * views, int{Tuning::min_read_ahead_step},
                                                              int{Tuning::max_read_ahead_step});

@@ -153,9 +153,10 @@ struct Grid {
     for (std::size_t set = 0; set < positions.size(); ++set) {
       Array<int, Exec> const own_keys(keys, binned[set].size);
       // Tables for the most bins, so that particles that spread out cause no allocation.
-      if (!memory->sorters[set] || max_bins > memory->reserved_bins)
-        memory->sorters[set].emplace(exec, own_keys, KeysAreBins{max_bins});
-      bin(exec, positions.begin()[set], torus, own_keys, *memory->sorters[set], binned[set]);
+      std::optional<Sorter>& sorter = memory->sorters[set];
+      if (max_bins > memory->reserved_bins) sorter.reset();
+      if (!sorter) sorter.emplace(exec, own_keys, KeysAreBins{max_bins});
+      bin(exec, positions.begin()[set], torus, own_keys, *sorter, binned[set]);
     }
     memory->reserved_bins = std::max<std::int64_t>(memory->reserved_bins, max_bins);
     sets = {torus, static_cast<T>(cutoff * cutoff), binned[0], binned[positions.size() - 1]};
