@@ -127,9 +127,9 @@ Case list(std::shared_ptr<Liquid> const& liquid) {
 }
 
 Registration const liquid_cases([] {
-  for (auto const& [name, make] : {std::pair{"neighbours/forces/", &forces}, {"neighbours/list/", &list}}) {
-    auto const add = [name = std::string(name), job = make](char const* variant, Tier tier, std::int64_t size,
-                                                            bool is_shuffled) {
+  for (auto const& [prefix, make] : {std::pair{"neighbours/forces/", &forces}, {"neighbours/list/", &list}}) {
+    auto const add = [name = std::string(prefix), job = make](char const* variant, Tier tier, std::int64_t size,
+                                                              bool is_shuffled) {
       add_case(name + variant, tier,
                [=](Settings const& settings) { return job(std::make_shared<Liquid>(settings, size, is_shuffled)); });
     };

@@ -205,7 +205,9 @@ TEST(BinSort, NearlySortedKeysKeepTheirOrderWithinBins) {
   for (int const keys_in_bin : {1, 8, 5000}) {
     Integers keys = counting(many);
     auto const bins = static_cast<int>(many / keys_in_bin);
-    for (std::int64_t& key : keys) key = (key / keys_in_bin + (random() % 10 == 0 ? random() % 2000 : 0)) % bins;
+    for (std::int64_t& key : keys) {
+      key = (key / keys_in_bin + static_cast<std::int64_t>(random() % 10 == 0 ? random() % 2000 : 0)) % bins;
+    }
     LineBins<std::int64_t> sorter(Exec{}, upload(keys), Line<std::int64_t>(bins, 0, bins));
     sorter.create_permute_vector(Exec{});
     EXPECT_TRUE(same_bits(as_integers(sorter.get_permute_vector()), stable_order({0, many}, keys)));
