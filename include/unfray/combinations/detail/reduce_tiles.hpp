@@ -228,6 +228,10 @@ struct ReduceTiles {
     }
     Range const here = overlap(all, tile.tuples);
     Range const own = together && here.size() > 0 ? own_stretch(walker.team, here) : here;
+    // Decided before the walk, which needs the registers that these ranges hold.
+    bool const is_shared =
+        here.size() > 0 && here.size() < all.size() && here.size() < set.clip(all.last) - set.clip(all.first);
+    bool const is_continued = set.clip(all.first) < here.first;
 
     State state = fold.rule.identity();
     if (own.size() > 0) {
@@ -238,9 +242,9 @@ struct ReduceTiles {
     }
     if (together) join_threads(walker.team, fold.rule, state, scratch.states.items);
     if (together && walker.team.rank() != 0) return;
-    if (here.size() > 0 && here.size() < all.size() && here.size() < set.clip(all.last) - set.clip(all.first)) {
+    if (is_shared) {
       SharedGroups<State>& parts = shared[tile.number];
-      PartialAnswer<State>& part = set.clip(all.first) < here.first ? parts.continued : parts.unfinished;
+      PartialAnswer<State>& part = is_continued ? parts.continued : parts.unfinished;
       part.group = group;
       part.list = list.number;
       new (&part.state) State(state);
