@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
 #include <bit>
 #include <limits>
+#include <numeric>
 #include <unfray/core/numbers.hpp>
+#include <vector>
 
 namespace numbers_test {
 
@@ -42,5 +44,12 @@ TEST(Numbers, NanAndInfinityAreKnownUnderAnyFlags) {
   EXPECT_FALSE(is_nan(Kokkos::complex<float>(1, from_bits<float>(0x7f800000))));
   EXPECT_FALSE(is_nan(-1));
 }
+
+[[gnu::noinline]] double total_of(std::vector<double> const& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+// GCC 12 needs the flags of cmake/Flags.cmake for this, where there is AVX-512.
+TEST(Numbers, AConstantKeepsItsTrailingZero) { EXPECT_EQ(total_of({1, 1, 1, 0}), 3); }
 
 }  // namespace numbers_test
