@@ -9,13 +9,13 @@ function(unfray_pass_flags target)
       "$<BUILD_INTERFACE:$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,IntelLLVM,CrayClang>:-fno-math-errno>>")
   endif()
 
-  # Where GCC 12 moves 32 bytes at once, as with AVX-512, it can turn the constant {1, 1, 1, 0} into {1, 1, 1, 1}.
+  # With AVX-512, GCC 12.2 builds the constant {1, 1, 1, 0} by broadcasting a 1. This flag stops such broadcasts.
+  # -mmove-max=128 with -mstore-max=128 would too, but halves the speed of where.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13
      AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    foreach(flag IN ITEMS -mmove-max=128 -mstore-max=128)
-      foreach(property IN ITEMS COMPILE_OPTIONS INTERFACE_COMPILE_OPTIONS)
-        set_property(TARGET ${target} APPEND PROPERTY ${property} "$<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CXX>:${flag}>>")
-      endforeach()
+    foreach(property IN ITEMS COMPILE_OPTIONS INTERFACE_COMPILE_OPTIONS)
+      set_property(TARGET ${target} APPEND PROPERTY ${property}
+        "$<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CXX>:-mtune-ctrl=^inter_unit_moves_to_vec>>")
     endforeach()
   endif()
 
