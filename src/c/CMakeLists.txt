@@ -17,5 +17,10 @@ set_target_properties(unfray_c PROPERTIES
   # Programs in other languages know nothing of Kokkos, so the library itself says where that is.
   INSTALL_RPATH_USE_LINK_PATH ON)
 set_property(TARGET unfray_c APPEND PROPERTY INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+# The link path leaves out a Kokkos within the checkout, where cmake/run unpacks one.
+get_target_property(kokkos_is_installed Kokkos::kokkoscore IMPORTED)
+if(kokkos_is_installed)
+  set_property(TARGET unfray_c APPEND PROPERTY INSTALL_RPATH $<TARGET_FILE_DIR:Kokkos::kokkoscore>)
+endif()
 
 install(TARGETS unfray_c EXPORT unfrayTargets FILE_SET HEADERS)
