@@ -23,9 +23,10 @@ struct WriteOffsets {
 
   KOKKOS_FUNCTION void operator()(std::int64_t entry) const { offsets(entry) = length_before(lists, entry); }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t entry, std::int64_t& total, bool is_final) const {
-    if (entry > 0) total += lists.length(entry - 1);
-    if (is_final) offsets(entry) = total;
+  // With no test for the first list, the pass that only adds becomes vector code.
+  KOKKOS_FUNCTION void operator()(std::int64_t list, std::int64_t& total, bool is_final) const {
+    total += lists.length(list);
+    if (is_final) offsets(list + 1) = total;
   }
 };
 
@@ -33,11 +34,8 @@ struct WriteOffsets {
 template <class Exec, class Lists>
 void write_offsets(Exec const& exec, Lists const& lists, Array<std::int64_t, Exec> const& offsets) {
   WriteOffsets<Lists, Array<std::int64_t, Exec>> const write{lists, offsets};
-  if constexpr (Lists::adjacent) {
-    for_each_index("unfray::lists::offsets", exec, lists.size() + 1, write);
-  } else {
-    scan_indices<std::int64_t>("unfray::lists::offsets", exec, lists.size() + 1, write);
-  }
+  for_each_index("unfray::lists::offsets", exec, Lists::adjacent ? lists.size() + 1 : 1, write);
+  if constexpr (!Lists::adjacent) scan_indices<std::int64_t>("unfray::lists::offsets", exec, lists.size(), write);
 }
 
 template <class Exec, class Counts>
