@@ -17,7 +17,8 @@ struct PerElement {
   /// The number of answers.
   std::int64_t size() const { return detail::tuples::TuplesAccess::plan(tuples).totals.heads(); }
 
-  void for_each_view(auto const& visit) const { visit(tuples); }
+ private:
+  friend AnyTuples const& internals_of(PerElement const& set) { return set.tuples; }
 };
 
 template <class Exec, class Pattern, class... Sources>

@@ -17,18 +17,18 @@ struct detail::tuples::SelectionAccess {
     require_apart_from_inputs(call, plan, elements, writes("out", out));
     auto const clear = [&] {
       out.indices = out.positions = {};
-      out.offset_count_ = 0;
+      out.storage_.offset_count = 0;
     };
     auto const make_room = [&](StoreLocations<Space>& store, std::int64_t rows) {
-      reserve_rows(call, exec, out.tables_, rows, plan.n());
-      store.tables = out.tables_;
+      reserve_rows(call, exec, out.storage_.tables, rows, plan.n());
+      store.tables = out.storage_.tables;
     };
     Kokkos::pair<std::int64_t, std::int64_t> const rows(
-        0, select_tuples(call, exec, plan, elements, filter, predicate_of(predicate), out.offsets_,
+        0, select_tuples(call, exec, plan, elements, filter, predicate_of(predicate), out.storage_.offsets,
                          StoreLocations<Space>{}, clear, make_room));
-    out.indices = Kokkos::subview(out.tables_.indices, rows, Kokkos::ALL);
-    out.positions = Kokkos::subview(out.tables_.positions, rows, Kokkos::ALL);
-    out.offset_count_ = plan.set.list_count + 1;
+    out.indices = Kokkos::subview(out.storage_.tables.indices, rows, Kokkos::ALL);
+    out.positions = Kokkos::subview(out.storage_.tables.positions, rows, Kokkos::ALL);
+    out.storage_.offset_count = plan.set.list_count + 1;
   }
 };
 

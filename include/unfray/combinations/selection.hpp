@@ -24,28 +24,21 @@ class Selection<MemorySpace, detail::tuples::run_time_n> {
   Kokkos::View<std::int64_t**, MemorySpace> positions;
 
   KOKKOS_FUNCTION std::int64_t size() const { return static_cast<std::int64_t>(indices.extent(0)); }
-  std::int64_t list_count() const { return offset_count_ > 0 ? offset_count_ - 1 : 0; }
+  std::int64_t list_count() const { return storage_.offset_count > 0 ? storage_.offset_count - 1 : 0; }
 
   /// Where each list's tuples start, and their total.
   Kokkos::View<std::int64_t*, MemorySpace> offsets() const {
-    return Kokkos::subview(offsets_, Kokkos::pair<std::int64_t, std::int64_t>(0, offset_count_));
+    return Kokkos::subview(storage_.offsets, Kokkos::pair<std::int64_t, std::int64_t>(0, storage_.offset_count));
   }
 
   /// The tuples as Lists, in which a tuple's position is its row.
   OffsetLists<MemorySpace> lists() const { return OffsetLists<MemorySpace>(offsets()); }
 
-  void for_each_view(auto const& visit) const {
-    visit(offsets_);
-    visit(tables_);
-  }
-
  private:
   friend detail::tuples::SelectionAccess;
+  friend auto const& internals_of(Selection const& selection) { return selection.storage_; }
 
-  /// The storage, which may be larger than the result.
-  Kokkos::View<std::int64_t*, MemorySpace> offsets_;
-  detail::tuples::LocationTables<MemorySpace> tables_;
-  std::int64_t offset_count_ = 0;
+  detail::tuples::SelectionStorage<MemorySpace> storage_;
 };
 
 }  // namespace unfray

@@ -60,10 +60,9 @@ class Tuples {
   /// After an error it has no lists.
   void update(Exec const& exec, Sources const&... lists) { make("unfray::Tuples::update", exec, lists...); }
 
-  void for_each_view(auto const& visit) const { visit(plan_); }
-
  private:
   friend detail::tuples::TuplesAccess;
+  friend auto const& internals_of(Tuples const& tuples) { return tuples.plan_; }
 
   Tuples(char const* call, Exec const& exec, Pattern const& pattern, Sources const&... lists) : plan_{exec, {pattern}} {
     make(call, exec, lists...);

@@ -30,7 +30,8 @@ bool overlaps_itself(Footprint const& array);
 /// The Views of one call.
 class CallViews {
  public:
-  /// Takes a View, or the Views of anything with for_each_view(visit). Other things, such as functions, have none.
+  /// Takes a View, the Views of anything with for_each_view(visit), or those of a public class's internals_of(thing).
+  /// Other things, such as functions, have none.
   /// `number` tells apart several things of one name, and is otherwise -1.
   template <class Thing>
   void add([[maybe_unused]] char const* name, [[maybe_unused]] int number, [[maybe_unused]] bool is_written,
@@ -47,6 +48,8 @@ class CallViews {
       }
     } else if constexpr (requires { thing.for_each_view(AddPart{}); }) {
       thing.for_each_view(AddPart{this, name, number, is_written});
+    } else if constexpr (requires { internals_of(thing); }) {
+      add(name, number, is_written, internals_of(thing));
     }
   }
 

@@ -60,10 +60,8 @@ class Lists {
     return bounds_.stops;
   }
 
-  void for_each_view(auto const& visit) const { visit(bounds_); }
-
  private:
-  KOKKOS_FUNCTION friend Bounds const& bounds_of(Lists const& lists) { return lists.bounds_; }
+  friend Bounds const& internals_of(Lists const& lists) { return lists.bounds_; }
 
   Bounds bounds_;
 };

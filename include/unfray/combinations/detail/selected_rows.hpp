@@ -34,6 +34,19 @@ struct LocationTables {
   }
 };
 
+/// It may be larger than the Selection that it holds.
+template <class Space>
+struct SelectionStorage {
+  Kokkos::View<std::int64_t*, Space> offsets;
+  LocationTables<Space> tables;
+  std::int64_t offset_count = 0;
+
+  void for_each_view(auto const& visit) const {
+    visit(offsets);
+    visit(tables);
+  }
+};
+
 template <class Space, class AllElements, class Numbers>
 struct FetchRow;
 

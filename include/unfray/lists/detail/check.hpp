@@ -41,7 +41,7 @@ struct ListsCheck {
 
   template <class Exec, class Lists>
   void require_valid(std::string_view call, Exec const& exec, Lists const& lists) const {
-    if (!are_valid()) bounds_of(lists).explain(call, exec, first_invalid);
+    if (!are_valid()) internals_of(lists).explain(call, exec, first_invalid);
   }
 };
 
