@@ -16,6 +16,7 @@ ASKS_ABOUT_HARDWARE = re.compile(
     rf"|UNFRAY_VECTOR_BYTES|\btuned\(|{WIDTH} *(?:[=!]=|>|<=) *1\b(?! *<<)|{WIDTH} *(?:<|>=) *2\b"
     r"|if constexpr \([^;{]*Tuning"
 )
+DEFINES_A_FLAG = re.compile(r"(?:constexpr bool|concept) (\w+)(?:<[^=]*>)?(?: =|\([^{;]*\{)([^;]*);")
 IS_A_SWITCH = re.compile(r"\bbool\b|\btuned(?:<.*>)?\(hardware, (?:0,|[^;]*, 0\))")
 # The calls that write to the caller's memory, beside those whose names end in _into.
 WRITES_IN_PLACE = [
@@ -42,10 +43,19 @@ def lines_of(path: Path) -> Iterator[tuple[str, str]]:
         yield f"{path.relative_to(ROOT)}:{number}", line.partition("//")[0]
 
 
+def hardware_flags() -> Iterator[str]:
+    """The flags in core/ whose value depends on the hardware."""
+    for path in (INCLUDE / "core").rglob("*.hpp"):
+        for name, value in DEFINES_A_FLAG.findall(path.read_text()):
+            if ASKS_ABOUT_HARDWARE.search(value):
+                yield name
+
+
 def hardware_faults() -> Iterator[str]:
-    for path in [*INCLUDE.rglob("*.hpp"), *(ROOT / "src").glob("*/*.?pp")]:
+    asks = re.compile("|".join([ASKS_ABOUT_HARDWARE.pattern, *(rf"\b{flag}\b(?! \w)" for flag in hardware_flags())]))
+    for path in [*INCLUDE.rglob("*.hpp"), *(ROOT / "src").glob("*/*.?pp"), *(ROOT / "src").glob("*/*.cc")]:
         for where, line in lines_of(path):
-            if not path.is_relative_to(INCLUDE / "core") and (found := ASKS_ABOUT_HARDWARE.search(line)):
+            if not path.is_relative_to(INCLUDE / "core") and (found := asks.search(line)):
                 yield f"{where}: only core/ may ask about the hardware or a team's width: {found[0]}"
             if path.is_relative_to(INCLUDE / "core/tuning") and IS_A_SWITCH.search(line):
                 yield f"{where}: a tuning constant is a size, and never switches a path on or off"

@@ -19,6 +19,8 @@ struct CoreTuning {
   static constexpr int team_size = tuned(hardware, 1, 256);
   /// No team has more scratch. A GPU gives a team 48 KB unasked, of which Kokkos takes a part.
   static constexpr int max_scratch_bytes = tuned(hardware, 768 << 10, 43 << 10);
+  /// What a kernel usually sizes its scratch from. On a CPU it leaves most of the second-level cache to the data.
+  static constexpr int usual_scratch_bytes = tuned(hardware, 256 << 10, max_scratch_bytes);
   /// Items that a team takes when a job is balanced over the content of lists.
   static constexpr int items_per_tile = tuned(hardware, 8192, 2048);
 };
@@ -37,8 +39,8 @@ constexpr int team_overhead_bytes(int team_size) { return 8 * (team_size + 2) + 
 /// The most scratch that teams of this size should have. On a GPU it leaves room for `resident_threads`.
 constexpr int scratch_budget(Hardware hardware, int team_size) {
   int const share = built_gpu.shared_bytes / std::clamp(resident_threads / team_size, 1, 16);
-  return tuned(hardware, 256 << 10,
-               std::min(share - team_overhead_bytes(team_size), CoreTuning<Hardware::gpu>::max_scratch_bytes));
+  return tuned(hardware, CoreTuning<Hardware::cpu>::usual_scratch_bytes,
+               std::min(share - team_overhead_bytes(team_size), CoreTuning<Hardware::gpu>::usual_scratch_bytes));
 }
 
 }  // namespace unfray::detail

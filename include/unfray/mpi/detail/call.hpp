@@ -3,9 +3,10 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <tuple>
-#include <unfray/core/host_access.hpp>
+#include <unfray/core/transfer.hpp>
 #include <unfray/mpi/comm.hpp>
 #include <unfray/sort/detail/permute.hpp>
 
@@ -82,13 +83,16 @@ struct Call {
   char* spare(std::int64_t bytes) const { return own.local.spare.template get<char>(name, exec, bytes); }
   char* packed(std::int64_t bytes) const { return own.packed.template get<char>(name, exec, bytes); }
   std::int64_t* table(std::int64_t size) const { return own.table.template get<std::int64_t>(name, exec, size); }
-  bool goes_through_host() const { return !works_in_host_memory<Exec> && !ranks.options.takes_device_pointers; }
+
+  char* host_copy(std::int64_t bytes) const {
+    return ranks.host_buffer(name, ranks.options.takes_device_pointers ? 0 : host_copy_bytes<Exec>(bytes));
+  }
 
   /// Room to send `sent` rows of any of the Views and to receive `received`, beside the spare buffer.
   template <class... Views>
   void reserve(std::int64_t sent, std::int64_t received, Views const&... views) const {
     packed(std::max(sent, received) * std::max({(is_packed(views) ? 0 : row_bytes_of(views))...}));
-    if (goes_through_host()) ranks.host_buffer(name, (sent + received) * std::max({row_bytes_of(views)...}));
+    host_copy((sent + received) * std::max({row_bytes_of(views)...}));
   }
 
   /// The first rows of `view`, where they are if they are packed, and otherwise copied to `buffer`.
@@ -112,12 +116,11 @@ struct Call {
   void exchange(void const* from, Numbers const& sent, void* to, Numbers const& received,
                 std::int64_t row_bytes) const {
     exec.fence("unfray::mpi::exchange");
-    if (!goes_through_host()) return ranks.exchange(from, sent, to, received, row_bytes);
-    std::int64_t const sent_bytes = sent.back() * row_bytes;
-    char* const host = ranks.host_buffer(name, sent_bytes + received.back() * row_bytes);
-    copy_bytes<Kokkos::HostSpace, Memory>(exec, host, from, sent_bytes);
-    ranks.exchange(host, sent, host + sent_bytes, received, row_bytes);
-    copy_bytes<Memory, Kokkos::HostSpace>(exec, to, host + sent_bytes, received.back() * row_bytes);
+    auto const send = [&](void const* out, void* in) { ranks.exchange(out, sent, in, received, row_bytes); };
+    if (ranks.options.takes_device_pointers) return send(from, to);
+    std::span const leaving(static_cast<char const*>(from), sent.back() * row_bytes);
+    std::span const arriving(static_cast<char*>(to), received.back() * row_bytes);
+    through_host(exec, leaving, arriving, host_copy(std::ssize(leaving) + std::ssize(arriving)), send);
   }
 
   /// Sends the rows of `view` in `order`. `out` gets those that arrive, and may be `view`.

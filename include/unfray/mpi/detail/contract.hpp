@@ -5,6 +5,7 @@
 #include <string>
 #include <unfray/combinations/histogram_type.hpp>
 #include <unfray/contraction/detail/evaluate.hpp>
+#include <unfray/core/memory_size.hpp>
 #include <unfray/mpi/detail/reduce.hpp>
 
 namespace unfray::detail::collective {
@@ -39,7 +40,7 @@ void contract(Call<Exec> const& call, PlanOptions const& options, PlaceResult co
   using T = typename Scalars::Value;
   Limits limits = limits_of<T>(call.exec);
   limits.parts = call.ranks.size;
-  if (works_in_host_memory<Exec>) limits.memory_bytes /= call.ranks.size_on_node;
+  limits.memory_bytes = memory_share_of(call.exec, call.ranks.size_on_node);
   auto const describe = [&] {
     std::optional<std::int64_t> const& most = options.max_workspace_bytes;
     return phrase({"of ", name_of(typeid(T)), " with max_workspace_bytes ", most ? MessagePart(*most) : "unset"});
