@@ -37,6 +37,13 @@ struct NumberOf {
   }
 };
 
+/// Two values and a weight, all exact.
+struct WeighedDeltas {
+  KOKKOS_FUNCTION auto operator()(Pair s) const {
+    return unfray::weighted(Kokkos::pair(s.delta[0], s.delta[1]), s.squared);
+  }
+};
+
 void check_consumers(Scene<3> const& scene) {
   Exec const exec;
   auto const pairs = scene.neighbours();
@@ -110,6 +117,32 @@ TEST(NeighbourConsumers, AgreeWithLoopsOverAllPairs) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
     check_consumers(random_scene<3>(seed, seed % 20 == 19 ? 1000 : 150));
+  }
+}
+
+TEST(NeighbourConsumers, MinLargestAndWeightedTwoAxisHistogramsAgreeWithLoops) {
+  unfray::RegularAxis const signs(2, -2, 2);
+  for (unsigned seed = 40; seed < 50; ++seed) {
+    SCOPED_TRACE(seed);
+    Scene<3> const scene = random_scene<3>(seed, 150);
+    auto const pairs = scene.neighbours();
+    auto const least = download(unfray::min(Exec{}, pairs, Squared{}).values);
+    auto const farthest = download(unfray::largest<2>(Exec{}, pairs, Squared{}).positions);
+    auto const quadrants = download(unfray::histogram(Exec{}, pairs, WeighedDeltas{}, signs, signs).values);
+    std::vector<double> weights(16);
+    Nested lists = scene.expected();
+    for (std::int64_t i = 0; i < std::ssize(lists); ++i) {
+      auto const squared = [&](std::int64_t j) { return scene.separation(i, j).squared; };
+      for (std::int64_t const j : lists[i]) {
+        Pair const s = scene.separation(i, j);
+        weights[(s.delta[0] < 0 ? 4 : 8) + (s.delta[1] < 0 ? 1 : 2)] += s.squared;
+      }
+      std::ranges::stable_sort(lists[i], std::greater{}, squared);
+      ASSERT_TRUE(lists[i].empty() ? least[i] > 1e308 : least[i] == squared(lists[i].back()));
+      lists[i].resize(2, -1);
+      ASSERT_EQ((Integers{farthest[4 * i + 1], farthest[4 * i + 3]}), lists[i]);
+    }
+    ASSERT_EQ(quadrants, weights);
   }
 }
 

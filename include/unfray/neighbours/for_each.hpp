@@ -16,7 +16,7 @@ void for_each(Exec const& exec, Pairs const& pairs, Arguments const&... argument
   Question const asked(arguments...);
   auto const walk = make_pair_walk(call, exec, grid_of(pairs), asked.elements(), asked.filter());
   using Call = detail::tuples::CallEach<typename Question<Arguments...>::F>;
-  visit_pairs("unfray::neighbours::for_each", exec, walk, EachBatch<Call>{{asked.f()}});
+  visit_pairs("unfray::neighbours::for_each", exec, walk, VisitEach<Call>{{asked.f()}});
 }
 
 }  // namespace unfray

@@ -76,13 +76,13 @@ struct CopyInOrder {
   unsigned const* order;
   Binned<T, D> binned;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t rank) const {
-    Point<T> point{{}, static_cast<int>(order[rank])};
+  KOKKOS_FUNCTION void operator()(std::int64_t sorted) const {
+    Point<T> point{{}, static_cast<int>(order[sorted])};
     for_each_axis<D>([&](int axis) {
       point.position[axis] = torus[axis].wrap(positions(point.particle, axis));
-      binned.places[axis][rank] = torus[axis].place(point.position[axis]);
+      binned.places[axis][sorted] = torus[axis].place(point.position[axis]);
     });
-    binned.points[rank] = point;
+    binned.points[sorted] = point;
   }
 };
 

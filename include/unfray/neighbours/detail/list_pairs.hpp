@@ -15,7 +15,7 @@ namespace unfray::detail::particles {
 /// differently and so disagree.
 template <class Index>
 struct ListPairs {
-  /// Those of a list of 64.
+  /// The cache lines of a usual list, of 64 neighbours.
   static constexpr int prefetched_lines = 64 * sizeof(Index) / cache_line_bytes;
 
   std::int64_t* offsets;

@@ -26,7 +26,7 @@ struct SamplePairs {
       }
     };
     // A team gets a stretch of tiles. A large prime shuffles them, so that a dense cluster does not fall to one team.
-    walk.visit(team, tile * 2654435761 % tiles, EachBatch<decltype(add)>{add});
+    walk.visit(team, tile * 2654435761 % tiles, VisitEach<decltype(add)>{add});
   }
 };
 

@@ -7,26 +7,26 @@
 #include <unfray/core/vector/lane_bits.hpp>
 #include <unfray/neighbours/detail/grid.hpp>
 
-// The bins of a row are adjacent, so the candidates of a few close particles are a few runs. A thread stages them once,
-// and screens them in single precision for all those particles together.
+// The bins of a row are adjacent, so the candidates of a few close particles are a few stretches of points. A thread
+// stages them once, and screens them in single precision for all those particles together.
 namespace unfray::detail::particles {
 
-/// Particles of neighbouring ranks, and how far their places lie to either side of the first one's.
+/// Consecutive points that are close, and how far their places lie to either side of the first one's.
 template <class T, int D>
-struct Group {
-  Range ranks;
+struct Cluster {
+  Range points;
   Place origin[D];
   std::int32_t least[D] = {};
   std::int32_t most[D] = {};
 
   /// The first of `offered`, and those after it that are close to it.
-  UNFRAY_LANE_FUNCTION Group(BinnedSets<T, D> const& sets, Range offered) : ranks{offered.first, offered.first + 1} {
-    for_each_axis<D>([&](int axis) { origin[axis] = sets.own.places[axis][ranks.first]; });
-    for (; ranks.last < offered.last; ++ranks.last) {
+  UNFRAY_LANE_FUNCTION Cluster(BinnedSets<T, D> const& sets, Range offered) : points{offered.first, offered.first + 1} {
+    for_each_axis<D>([&](int axis) { origin[axis] = sets.own.places[axis][points.first]; });
+    for (; points.last < offered.last; ++points.last) {
       std::int32_t apart[D];
       bool is_far = false;
       for_each_axis<D>([&](int axis) {
-        apart[axis] = static_cast<std::int32_t>(sets.own.places[axis][ranks.last] - origin[axis]);
+        apart[axis] = static_cast<std::int32_t>(sets.own.places[axis][points.last] - origin[axis]);
         is_far |= Kokkos::abs(std::int64_t{apart[axis]}) > sets.torus[axis].max_spread();
       });
       if (is_far) break;
@@ -37,19 +37,19 @@ struct Group {
     }
   }
 
-  /// visit(ranks) for runs of the other set that hold each candidate once.
-  UNFRAY_LANE_FUNCTION void for_each_run(BinnedSets<T, D> const& sets, auto const& visit) const {
+  /// visit(points) for stretches of the other set that hold each candidate once.
+  UNFRAY_LANE_FUNCTION void for_each_stretch(BinnedSets<T, D> const& sets, auto const& visit) const {
     auto const around = [&](int axis) {
       return sets.torus[axis].bins_around(origin[axis] + least[axis], origin[axis] + most[axis]);
     };
     BinSpan const planes = D == 3 ? around(0) : BinSpan{0, 1};
     BinSpan const rows = around(D - 2);
-    BinSpan const stretch = around(D - 1);
+    BinSpan const columns = around(D - 1);
     int const plane_count = sets.torus[0].bins;
     int const row_count = sets.torus[D - 2].bins;
     int const row_size = sets.torus[D - 1].bins;
     // A stretch that passes the end of its row is two pieces.
-    for (int first = stretch.first, last = first + stretch.count; last > 0; first = 0, last -= row_size) {
+    for (int first = columns.first, last = first + columns.count; last > 0; first = 0, last -= row_size) {
       int const end = Kokkos::min(last, row_size);
       for (int plane = planes.first; plane < planes.first + planes.count; ++plane) {
         int const first_row = (plane < plane_count ? plane : plane - plane_count) * row_count;
@@ -66,21 +66,21 @@ template <class T, int D, class Tuning>
 class Stage {
   static constexpr int capacity = Tuning::stage_size;
   static constexpr int step = Tuning::candidates_per_step;
-  static constexpr int members = Tuning::group_size;
+  static constexpr int members = Tuning::cluster_size;
   static constexpr int steps_at_once = Tuning::steps_at_once;
   static_assert(capacity % (step * steps_at_once) == 0);
 
  public:
-  Group<T, D> const group;
+  Cluster<T, D> const cluster;
 
   UNFRAY_LANE_FUNCTION Stage(BinnedSets<T, D> const& sets, Range offered)
-      : group(sets, {offered.first, offered.first + tuples::step_size<members>(offered.size())}) {}
+      : cluster(sets, {offered.first, offered.first + tuples::step_size<members>(offered.size())}) {}
 
-  /// Stages and screens all the group's candidates, as many at a time as fit, and calls take() each time.
+  /// Stages and screens all the cluster's candidates, as many at a time as fit, and calls take() each time.
   UNFRAY_LANE_FUNCTION void for_each_load(BinnedSets<T, D> const& sets, bool finds_doubts, auto const& take) {
-    // No rank is near 2^31 + 2^30.
+    // Between two sets no candidate is a member, and no point has a number near 2^31 + 2^30.
     auto const first_own =
-        static_cast<std::uint32_t>(sets.own.points == sets.others.points ? group.ranks.first : 3U << 30);
+        static_cast<std::uint32_t>(sets.own.points == sets.others.points ? cluster.points.first : 3U << 30);
     unsigned size = 0;
     auto const clear = [&] {
       size = 0;
@@ -97,15 +97,15 @@ class Stage {
       clear();
     };
     clear();
-    group.for_each_run(sets, [&](Range run) {
-      for (; run.first < run.last; run.first += step) {
-        auto const first = static_cast<std::uint32_t>(run.first);
-        unsigned const count = tuples::step_size<step>(run.size());
+    cluster.for_each_stretch(sets, [&](Range stretch) {
+      for (; stretch.first < stretch.last; stretch.first += step) {
+        auto const first = static_cast<std::uint32_t>(stretch.first);
+        unsigned const count = tuples::step_size<step>(stretch.size());
         run_lanes<step>(0, [&](Lane lane) {
           for_each_axis<D>([&](int axis) {
-            offsets_[axis][size + lane] = offset(sets, axis, sets.others.places[axis][run.first + lane]);
+            offsets_[axis][size + lane] = offset(sets, axis, sets.others.places[axis][stretch.first + lane]);
           });
-          ranks_[size + lane] = first + static_cast<std::uint32_t>(lane);
+          points_[size + lane] = first + static_cast<std::uint32_t>(lane);
         });
         run_lanes<members>(0, [&](Lane member) {
           std::uint32_t const lane = first_own + static_cast<std::uint32_t>(member) - first;
@@ -118,7 +118,7 @@ class Stage {
     if (size > 0) hand_on();
   }
 
-  UNFRAY_LANE_FUNCTION std::uint32_t rank(std::uint32_t entry) const { return ranks_[entry]; }
+  UNFRAY_LANE_FUNCTION std::uint32_t point(std::uint32_t entry) const { return points_[entry]; }
 
   /// Whether all that are close to a member are sure to pass the exact test, if doubts were sought.
   UNFRAY_LANE_FUNCTION bool is_sure(int member) const { return doubts_[member] == 0; }
@@ -141,10 +141,11 @@ class Stage {
   static constexpr std::uint32_t nowhere = UINT32_MAX;
 
   UNFRAY_LANE_FUNCTION float offset(BinnedSets<T, D> const& sets, int axis, Place place) const {
-    return static_cast<float>(static_cast<std::int32_t>(place - group.origin[axis])) * sets.torus[axis].radii_per_place;
+    return static_cast<float>(static_cast<std::int32_t>(place - cluster.origin[axis])) *
+           sets.torus[axis].radii_per_place;
   }
 
-  /// It goes on to a multiple of `steps_at_once`, which varies less from group to group, and so is predicted better.
+  /// The loop goes on to a multiple of `steps_at_once`, which varies less among clusters, and so is predicted better.
   UNFRAY_LANE_FUNCTION void for_each_step(auto const& body) const {
     for (int first = 0; first < steps_; first += steps_at_once) {
       UNFRAY_UNROLL(8)
@@ -152,13 +153,14 @@ class Stage {
     }
   }
 
-  /// What it finds for members beyond the group's last is never read.
+  /// Marks the candidates within each member's radius. The marks of members beyond the cluster's last are never read.
   template <bool FindsDoubts>
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void screen(BinnedSets<T, D> const& __restrict sets) {
     float own[D][members];
     run_lanes<members>(0, [&](Lane member) {
-      for_each_axis<D>(
-          [&](int axis) { own[axis][member] = offset(sets, axis, sets.own.places[axis][group.ranks.first + member]); });
+      for_each_axis<D>([&](int axis) {
+        own[axis][member] = offset(sets, axis, sets.own.places[axis][cluster.points.first + member]);
+      });
     });
     LaneBits doubts[members] = {};
     for (Lane number = 0, end = steps_; number < end; ++number) {
@@ -186,9 +188,9 @@ class Stage {
     }
   }
 
-  /// In radii from the group's origin.
+  /// In radii from the cluster's origin.
   alignas(sizeof(float) * step) float offsets_[D][capacity + step];
-  std::uint32_t ranks_[capacity];
+  std::uint32_t points_[capacity];
   /// Where each member itself is, or `nowhere`.
   std::uint32_t own_entries_[members];
   LaneBits close_[members][capacity / step + steps_at_once - 1];

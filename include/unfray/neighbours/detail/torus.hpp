@@ -67,7 +67,7 @@ struct TorusAxis {
     return static_cast<T>(origin + (offset < 0 ? offset + side : offset));
   }
 
-  /// Of the difference of two wrapped positions. The choice is made in bits, which no compiler turns into a branch.
+  /// `delta` is a difference of wrapped positions. The choice is made in bits, which no compiler turns into a branch.
   UNFRAY_LANE_FUNCTION T nearest_image(T delta) const {
     using Bits = BitsOfReal<T>;
     Bits const wraps = -static_cast<Bits>(Kokkos::abs(delta) > side / 2);

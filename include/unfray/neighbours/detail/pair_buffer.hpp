@@ -9,13 +9,13 @@
 
 namespace unfray::detail::particles {
 
-/// What a consumer reads of a batch, which includes all that comes before it here.
+/// How much a consumer reads of a PairBuffer. Each choice includes the earlier ones.
 enum class Reads { size, neighbours, separations };
 
 /// The pairs of one particle with the candidates of one stage. Up to a whole number of lanes, the entries after the
 /// last repeat a real pair.
 template <class T, int D, class Tuning>
-struct Batch {
+struct PairBuffer {
   static constexpr int lanes = Tuning::lanes;
   static constexpr int capacity = Tuning::stage_size;
 
@@ -23,7 +23,7 @@ struct Batch {
   decltype(Point<T>::particle) neighbours[capacity];
   int size;
 
-  /// Gathers the candidates that passed the screen for one member of the group, and drops any that is no neighbour.
+  /// Gathers the candidates that passed the screen for one member of the cluster, and drops any that is no neighbour.
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void fill(BinnedSets<T, D> const& __restrict sets,
                                                                             Stage<T, D, Tuning> const& __restrict stage,
                                                                             int member, Reads reads) {
@@ -37,7 +37,7 @@ struct Batch {
     size = stage.write_close(member, entries);
     if (size == 0) return;
     Point<T> const* const others = sets.others.points;
-    auto const candidate = [&](Lane entry) -> Point<T> const& { return others[stage.rank(entries[entry])]; };
+    auto const candidate = [&](Lane entry) -> Point<T> const& { return others[stage.point(entries[entry])]; };
     std::uint32_t const first_entry = entries[0];
     for (int spare = 0; spare + 1 < lanes; ++spare) entries[size + spare] = first_entry;
     if (is_sure) {
@@ -47,7 +47,7 @@ struct Batch {
       });
     }
 
-    Point<T> const own = sets.own.points[stage.group.ranks.first + member];
+    Point<T> const own = sets.own.points[stage.cluster.points.first + member];
     T farthest[lanes] = {};
     for_each_block([&](Lane first) {
       LaneArray<Point<T>, lanes> points;
