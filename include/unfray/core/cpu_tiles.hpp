@@ -13,9 +13,9 @@ using IndexPolicy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, T
 
 /// Whether a tiny job may skip the launch. Under a profiler it may not, so that every kernel is seen.
 template <class Exec>
-bool may_run_on_caller(char const* label, Exec const& exec) {
+bool may_run_on_caller(Exec const& exec) {
   if (Kokkos::Tools::profileLibraryLoaded()) return false;
-  exec.fence(label);
+  exec.fence("unfray");  // a longer name would be allocated
   return true;
 }
 
@@ -69,7 +69,7 @@ struct RunSoloTiles {
 
 template <class Exec>
 [[gnu::noinline]] void launch_solo_tiles(char const* label, Exec const& exec, std::int64_t tiles, RunSoloTiles tile) {
-  if (tiles == 1 && may_run_on_caller(label, exec)) return tile(0);
+  if (tiles == 1 && may_run_on_caller(exec)) return tile(0);
   using Policy = IndexPolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>;
   Kokkos::parallel_for(label, Policy(exec, 0, tiles, Kokkos::ChunkSize(1)), tile);
 }

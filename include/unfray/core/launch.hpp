@@ -117,7 +117,7 @@ Total reduce_indices(char const* label, Exec const& exec, std::int64_t count, Fu
   if (count == 0) return total;
   if constexpr (hardware_of<Exec> == Hardware::cpu) {
     EachIndexOfPart const each(functor, count, exec.concurrency());
-    if (each.parts() == 1 && may_run_on_caller(label, exec)) return each(0, total), total;
+    if (each.parts() == 1 && may_run_on_caller(exec)) return each(0, total), total;
     Kokkos::parallel_reduce(label, IndexPolicy<Exec>(exec, 0, each.parts(), Kokkos::ChunkSize(1)),
                             AnyParts<Total>::of(each), total);
   } else {
@@ -134,7 +134,7 @@ Total scan_indices(char const* label, Exec const& exec, std::int64_t count, Func
   if (count == 0) return total;
   if constexpr (hardware_of<Exec> == Hardware::cpu) {
     EachIndexOfPart const each(functor, count, exec.concurrency());
-    if (each.parts() == 1 && may_run_on_caller(label, exec)) return each(0, total, true), total;
+    if (each.parts() == 1 && may_run_on_caller(exec)) return each(0, total, true), total;
     Kokkos::parallel_scan(label, IndexPolicy<Exec>(exec, 0, each.parts(), Kokkos::ChunkSize(1)),
                           AnyParts<Total, bool>::of(each), total);
   } else {
