@@ -61,7 +61,7 @@ class Lists {
   }
 
  private:
-  friend Bounds const& internals_of(Lists const& lists) { return lists.bounds_; }
+  KOKKOS_FUNCTION friend Bounds const& internals_of(Lists const& lists) { return lists.bounds_; }
 
   Bounds bounds_;
 };

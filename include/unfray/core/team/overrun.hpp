@@ -12,9 +12,10 @@ namespace unfray::detail {
 template <int Step, class Team, class Write>
 KOKKOS_FORCEINLINE_FUNCTION void write_with_overrun(Team const& /*team*/, Range items, std::int64_t limit,
                                                     Write const& write) {
-  if (Team::max_size == 1 && items.size() >= 0 && items.last + Step <= limit) {
+  if (Team::max_size == 1 && items.size() >= 0 && items.last + Step <= limit) [[likely]] {
     do run_lanes<Step>(items.first, write);
     while ((items.first += Step) < items.last);
+    return;
   }
   for (; items.first < items.last; ++items.first) write(items.first);
 }

@@ -20,4 +20,10 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] void const* address,
 #endif
 }
 
+/// The same for view(index) of a rank-one View. The index may lie outside it.
+template <bool ForWriting = false, class View>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_entry(View const& view, std::int64_t index) {
+  prefetch<ForWriting>(view.data(), index * static_cast<std::int64_t>(view.stride(0) * sizeof(*view.data())));
+}
+
 }  // namespace unfray::detail

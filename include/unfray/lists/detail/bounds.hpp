@@ -5,6 +5,7 @@
 #include <string_view>
 #include <type_traits>
 #include <unfray/core/error.hpp>
+#include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/transfer.hpp>
 
 // The ways in which Lists know where each list starts and stops. `explain` throws for a list that is not valid.
@@ -36,6 +37,11 @@ struct OffsetBounds {
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return static_cast<std::int64_t>(offsets(list)); }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return start(list + 1); }
 
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_list(std::int64_t list) const {
+    prefetch_entry(offsets, list);
+    prefetch_entry(offsets, list + 1);
+  }
+
   void for_each_view(auto const& visit) const { visit(offsets); }
 
   void explain(std::string_view call, auto const& exec, std::int64_t list) const {
@@ -56,6 +62,11 @@ struct StartStopBounds {
   KOKKOS_FUNCTION std::int64_t size() const { return static_cast<std::int64_t>(starts.extent(0)); }
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return static_cast<std::int64_t>(starts(list)); }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return static_cast<std::int64_t>(stops(list)); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_list(std::int64_t list) const {
+    prefetch_entry(starts, list);
+    prefetch_entry(stops, list);
+  }
 
   void for_each_view(auto const& visit) const {
     visit(starts);
@@ -95,6 +106,7 @@ struct RegularBounds {
   KOKKOS_FUNCTION std::int64_t size() const { return count; }
   KOKKOS_FUNCTION std::int64_t start(std::int64_t list) const { return list * length; }
   KOKKOS_FUNCTION std::int64_t stop(std::int64_t list) const { return start(list) + length; }
+  KOKKOS_FUNCTION static void prefetch_list(std::int64_t /*list*/) {}
 
   void explain(std::string_view call, auto const& /*exec*/, std::int64_t /*list*/) const {
     fail(call, {"the length of regular lists must not be negative, but is ", length});

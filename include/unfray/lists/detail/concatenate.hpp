@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <unfray/core/overlap.hpp>
 #include <unfray/core/team/overrun.hpp>
+#include <unfray/core/team/prefetch.hpp>
 #include <unfray/core/team/segments.hpp>
 #include <unfray/lists/detail/offsets.hpp>
 #include <unfray/lists/elements.hpp>
@@ -81,7 +82,8 @@ struct Joined<Lists, Elements> {
 template <class Exec, class Source>
 struct CopyJoined {
   using T = typename Source::value_type;
-  static constexpr int step = divide_up(cache_line_bytes, sizeof(T));
+  static constexpr int step = divide_up(cache_line_bytes / 2, sizeof(T));
+  static constexpr int ahead = 64 * step;
   static constexpr int tile_size = CoreTuning<hardware_of<Exec>>::items_per_tile;
   Source source;
   Array<std::int64_t, Exec> offsets;
@@ -97,6 +99,8 @@ struct CopyJoined {
         std::int64_t limit = 0;
         if constexpr (AnyView<std::remove_cvref_t<decltype(elements)>> && step > 1) {
           limit = Kokkos::min(tile.last, static_cast<std::int64_t>(elements.extent(0)) - shift);
+          prefetch_entry(elements, shift + part.first + ahead);
+          prefetch_entry<true>(out, part.first + ahead);
         }
         write_with_overrun<step>(team, part, limit, [&](std::int64_t item) UNFRAY_INLINED {
           out(item) = static_cast<T>(element_at(elements, list, shift + item));
