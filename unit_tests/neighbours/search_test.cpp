@@ -146,6 +146,7 @@ TEST(Neighbours, BadInputIsAnErrorThatChangesNothing) {
   refuses(decltype(position)(position.data(), std::size_t{1} << 31), good.box, 1, "fewer than 2^31");
   pairs.update(Exec{}, position, position);
   EXPECT_TRUE(fails_with([&] { pairs.update(Exec{}, position); }, {"two sets"}));
+  EXPECT_TRUE(fails_with([&] { decltype(pairs)().update(Exec{}, position); }, {"needs a box and a cutoff"}));
 }
 
 }  // namespace

@@ -33,11 +33,11 @@ class Neighbours {
 
   void update(Exec const& exec, PositionsFor<Exec, T> auto const& position) {
     if (grid_.has_two_sets) detail::fail(update_call, {"neighbours between two sets need the positions of both"});
-    update(exec, position, box(), cutoff());
+    update(exec, position, box(), earlier_cutoff());
   }
 
   void update(Exec const& exec, PositionsFor<Exec, T> auto const& position, PositionsFor<Exec, T> auto const& others) {
-    update(exec, position, others, box(), cutoff());
+    update(exec, position, others, box(), earlier_cutoff());
   }
 
   void update(Exec const& exec, PositionsFor<Exec, T> auto const& position, Box<D> const& new_box, double new_cutoff) {
@@ -53,6 +53,11 @@ class Neighbours {
   static constexpr char const* update_call = "unfray::Neighbours::update";
   friend auto& grid_of(Neighbours& pairs) { return pairs.grid_; }
   friend auto const& grid_of(Neighbours const& pairs) { return pairs.grid_; }
+
+  double earlier_cutoff() const {
+    if (cutoff() == 0) detail::fail(update_call, {"the first update of an empty Neighbours needs a box and a cutoff"});
+    return cutoff();
+  }
 
   detail::particles::Grid<T, D, Exec> grid_;
 };
