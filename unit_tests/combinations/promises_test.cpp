@@ -216,14 +216,16 @@ TEST(Threads, TheirNumberChangesNoAnswer) {
   auto const counts = download(unfray::count_if(Exec{}, pairs, elements, SquaresBelow{}));
   auto const offsets = download(unfray::select(Exec{}, pairs, elements, SquaresBelow{}).offsets());
 #ifdef KOKKOS_ENABLE_OPENMP
-  if constexpr (std::is_same_v<Exec, Kokkos::OpenMP>) {
-    for (int const threads : {1, 3, 16}) {
-      [&]<class Space>(Space const& exec) {
+  // Only within a template is a discarded branch left uncompiled.
+  [&]<class Space>(Space const& /*default_instance*/) {
+    if constexpr (std::is_same_v<Space, Kokkos::OpenMP>) {
+      for (int const threads : {1, 3, 16}) {
+        Space const exec(threads);
         EXPECT_TRUE(download(unfray::count_if(exec, pairs, elements, SquaresBelow{})) == counts) << threads;
         EXPECT_TRUE(download(unfray::select(exec, pairs, elements, SquaresBelow{}).offsets()) == offsets) << threads;
-      }(std::conditional_t<std::is_same_v<Exec, Kokkos::OpenMP>, Kokkos::OpenMP, Exec>(threads));
+      }
     }
-  }
+  }(Exec{});
 #endif
   EXPECT_EQ(offsets.size(), counts.size() + 1);
 }
