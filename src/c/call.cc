@@ -29,6 +29,9 @@ void before_fork() {
 
 void after_fork() { turn.unlock(); }
 
+// From the start, since another library may use OpenMP and fork before the first call here.
+[[maybe_unused]] int const registered = pthread_atfork(before_fork, after_fork, after_fork);
+
 void start_kokkos(char const* call) {
   if (Kokkos::is_finalized()) fail(call, {"Kokkos has been finalized, and cannot start again"});
   if (Kokkos::is_initialized()) return;
@@ -38,7 +41,6 @@ void start_kokkos(char const* call) {
 
 template <class Body>
 int in_turn(char const* call, Body const& body) noexcept {
-  [[maybe_unused]] static int const registered = pthread_atfork(before_fork, after_fork, after_fork);
   try {
     std::lock_guard const lock(turn);
     body();
