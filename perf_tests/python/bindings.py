@@ -8,6 +8,7 @@ import argparse
 import ctypes
 import logging
 import os
+import shutil
 import statistics
 import tempfile
 import time
@@ -180,15 +181,13 @@ def small(_events: int) -> None:
 def first_call(_events: int) -> None:
     jets = make_jets(10)
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["UNFRAY_CACHE_DIR"] = folder
+        os.environ["UNFRAY_CACHE_DIR"] = os.path.join(folder, "cache")
 
-        def forget(pattern: str) -> None:
+        def forget() -> None:
             _walk._kernel.cache_clear()
-            for path in _compiler._cache_folder().glob(pattern):
-                path.unlink()
+            shutil.rmtree(_compiler._cache_folder())
 
-        compare("first call, in an empty cache", lambda: nearest_to_top(jets), {}, "", lambda: forget("*"), 1)
-        compare("first call of a new function", lambda: nearest_to_top(jets), {}, "3000 ms", lambda: forget("*.so"), 1)
+        compare("first call of a function, in an empty cache", lambda: nearest_to_top(jets), {}, "3000 ms", forget, 1)
 
 
 if __name__ == "__main__":

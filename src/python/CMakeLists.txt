@@ -21,7 +21,7 @@ set_target_properties(unfray PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # Traced functions link to unfray_c alone, and must find there the one Kokkos that all of them share.
 set_property(TARGET unfray_c PROPERTY LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,unfray,Kokkos::kokkoscore")
 
-# How unfray_c is compiled, for _compiler.py. Each line is a name, a space and a CMake list.
+# How unfray_c is compiled, for _built_with.py. Each line is a name, a space and a CMake list.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(JOIN "\n" settings
   "version ${PROJECT_VERSION}"
@@ -41,3 +41,7 @@ install(DIRECTORY unfray/ DESTINATION ${package} COMPONENT python PATTERN __pyca
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/src/include DESTINATION ${package} COMPONENT python)
 install(FILES ../c/call.hpp DESTINATION ${package}/include/c COMPONENT python)
 install(FILES traced.hpp traced_math.hpp DESTINATION ${package}/include/python COMPONENT python)
+# Precompiled headers more than halve the time of each traced function's first call. It works without them too.
+install(CODE "
+  cmake_path(APPEND CMAKE_INSTALL_PREFIX [[${package}]] _built_with.py OUTPUT_VARIABLE script)
+  execute_process(COMMAND [[${Python_EXECUTABLE}]] -I \"\$ENV{DESTDIR}\${script}\")" COMPONENT python)

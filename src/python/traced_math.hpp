@@ -74,21 +74,64 @@ KOKKOS_FORCEINLINE_FUNCTION T wrap_angle(T angle) {
   return angle - turn * Kokkos::floor(angle * (1 / turn) + T(0.5));
 }
 
+// The C library's sines and exponentials are calls, which keep a loop from becoming vector code. These have no branch,
+// and compute a float in doubles, so that it is rounded about once. For a double they are the C library's.
+
+/// Taylor's series of the cosine (from the power 0) or of sin(x) / x (from 1), given -x^2; of cosh and sinh, given x^2.
+template <int FirstPower, int LastPower>
+KOKKOS_FORCEINLINE_FUNCTION double taylor(double square, double coefficient = 1) {
+  if constexpr (FirstPower >= LastPower) {
+    return coefficient;
+  } else {
+    double const next = coefficient / ((FirstPower + 1) * (FirstPower + 2));
+    return coefficient + square * taylor<FirstPower + 2, LastPower>(square, next);
+  }
+}
+
+/// The cosine and the sine, by way of those of half the angle.
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::pair<double, double> direction(float angle) {
+  auto const fraction = [](double x) { return x - Kokkos::rint(x); };
+  // 1 / (2 pi) in parts of 29 bits, whose products with a float are exact, so that no angle is too large.
+  double const turns = fraction(angle * 0x1.45f306dp-3) + fraction(angle * 0x1.9391054p-32) +
+                       fraction(angle * 0x1.4fe13abp-61) + fraction(angle * 0x1.d1f534dp-90) +
+                       angle * 0x1.b81b6c52b3279p-119;
+  double const half = fraction(turns) * Kokkos::numbers::pi;
+  double const c = taylor<0, 20>(-half * half);
+  double const s = taylor<1, 19>(-half * half) * half;
+  return {c * c - s * s, 2 * s * c};
+}
+
+/// The 256th power of e^(x / 256). Beyond 110, a float has only 0 and infinity for it.
+KOKKOS_FORCEINLINE_FUNCTION double growth(float x) {
+  double const part = (x < -110 ? -110 : x > 110 ? 110 : x) * (1.0 / 256);
+  auto const fourth_power = [](double y) { return (y * y) * (y * y); };
+  double const root = taylor<0, 10>(part * part) + taylor<1, 9>(part * part) * part;
+  return fourth_power(fourth_power(fourth_power(fourth_power(root))));
+}
+
+KOKKOS_FORCEINLINE_FUNCTION float cos(float x) { return static_cast<float>(direction(x).first); }
+KOKKOS_FORCEINLINE_FUNCTION float sin(float x) { return x == 0 ? x : static_cast<float>(direction(x).second); }
+KOKKOS_FORCEINLINE_FUNCTION float exp(float x) { return static_cast<float>(growth(x)); }
+KOKKOS_FORCEINLINE_FUNCTION float cosh(float x) { return static_cast<float>((growth(x) + 1 / growth(x)) / 2); }
+KOKKOS_FORCEINLINE_FUNCTION float sinh(float x) {
+  auto const difference = static_cast<float>((growth(x) - 1 / growth(x)) / 2);
+  return Kokkos::abs(x) < 1e-4F ? x : difference;
+}
+KOKKOS_FORCEINLINE_FUNCTION double cos(double x) { return Kokkos::cos(x); }
+KOKKOS_FORCEINLINE_FUNCTION double sin(double x) { return Kokkos::sin(x); }
+KOKKOS_FORCEINLINE_FUNCTION double exp(double x) { return Kokkos::exp(x); }
+KOKKOS_FORCEINLINE_FUNCTION double cosh(double x) { return Kokkos::cosh(x); }
+KOKKOS_FORCEINLINE_FUNCTION double sinh(double x) { return Kokkos::sinh(x); }
+
 template <class T>
 struct Momentum {
   T x, y, z, e;
 
   static KOKKOS_FORCEINLINE_FUNCTION Momentum cartesian(T px, T py) { return {px, py, 0, 0}; }
-  static KOKKOS_FORCEINLINE_FUNCTION Momentum polar(T pt, T phi) {
-    return {pt * Kokkos::cos(phi), pt * Kokkos::sin(phi), 0, 0};
-  }
+  static KOKKOS_FORCEINLINE_FUNCTION Momentum polar(T pt, T phi) { return {pt * cos(phi), pt * sin(phi), 0, 0}; }
 
   KOKKOS_FORCEINLINE_FUNCTION Momentum with_z(T pz) const { return {x, y, pz, e}; }
-  /// One exp costs a third of sinh, and its error is as small beside the whole momentum.
-  KOKKOS_FORCEINLINE_FUNCTION Momentum with_eta(T eta) const {
-    T const growth = Kokkos::exp(eta);
-    return with_z(pt() * (growth - 1 / growth) / 2);
-  }
+  KOKKOS_FORCEINLINE_FUNCTION Momentum with_eta(T eta) const { return with_z(pt() * sinh(eta)); }
   KOKKOS_FORCEINLINE_FUNCTION Momentum with_theta(T theta) const { return with_z(pt() / Kokkos::tan(theta)); }
   KOKKOS_FORCEINLINE_FUNCTION Momentum with_energy(T energy) const { return {x, y, z, energy}; }
   KOKKOS_FORCEINLINE_FUNCTION Momentum with_mass(T m) const {

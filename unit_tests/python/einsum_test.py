@@ -50,6 +50,8 @@ class EinsumTest(unittest.TestCase):
         assert_array_equal(unfray.einsum(a, [0, ...], [..., 0]), a.T)
         assert_array_equal(np.asarray(unfray.diagonal([1, 2])), [[1, 0], [0, 2]], strict=True)
         self.assertEqual(unfray.einsum("ii", unfray.delta(3, 3), dtype=np.float32).dtype, np.float32)
+        for optimize in (None, False, "optimal", ("greedy", 100)):
+            assert_array_equal(unfray.einsum("ij,jk", unfray.delta((6, 6)), a, optimize=optimize), a)
         square = a @ a.T
         expected = square @ square
         for out in (np.empty((6, 6), complex)[::-1], square):
@@ -63,6 +65,9 @@ class EinsumTest(unittest.TestCase):
             (unfray.Error, "path", lambda: unfray.einsum("ij,ij", a, a, optimize=[(0, 5)])),
             (unfray.Error, "shape", lambda: unfray.einsum("ij->ji", a, out=np.empty((2, 3)))),
             (unfray.Error, "not the diagonal", lambda: unfray.diagonal([1, 2], (3, 3))),
+            (unfray.Error, "a vector", lambda: unfray.diagonal(a)),
+            (ValueError, "repeated", lambda: unfray.transpose(unfray.delta(2, 3), (0, 0))),
+            (TypeError, "writable", lambda: unfray.einsum("ij", a, out=np.broadcast_to(1.0, (2, 3)))),
             (unfray.Error, "negative", lambda: unfray.einsum("i", unfray.delta(-1))),
             (unfray.Error, "extents", lambda: unfray.tensordot(a, a[:1], (0, 0))),
             (TypeError, "can hold", lambda: unfray.einsum("ij", a, out=np.empty((2, 3), int))),

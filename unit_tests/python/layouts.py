@@ -33,5 +33,7 @@ def layouts(seed: int) -> Iterator[tuple[str, Any]]:
     yield "lists or None", ak.Array(contents.IndexedOptionArray(index.Index64(np.array([3, -1, 0, 3])), array.layout))
     yield "strided", ak.Array(listed(contents.NumpyArray(np.stack([x, x], axis=1)[::-1, 1])))
     yield "regular", ak.unflatten(ak.flatten(array)[:40], 4)
+    form, length, buffers = ak.to_buffers(array)
+    yield "read on demand", ak.from_buffers(form, length, {key: data.copy for key, data in buffers.items()})
     nullable = listed(contents.UnmaskedArray(contents.NumpyArray(x)))
     yield "Arrow's", ak.Array(contents.BitMaskedArray(index.IndexU8(np.packbits(some)), nullable, True, 40, False))

@@ -18,7 +18,7 @@ import awkward as ak
 import numpy as np
 import unfray
 from layouts import jagged
-from unfray import _compiler
+from unfray import _built_with, _compiler
 
 
 def gap(a, b):
@@ -52,6 +52,18 @@ class ProcessTest(unittest.TestCase):
             self.assertEqual(pool.map_async(work, range(4)).get(timeout=120), expected)
         self.assertEqual(work(0), expected[0])
 
+    def test_forks_after_another_library_has_used_openmp(self):
+        program = """
+import ctypes, os, signal, numpy, unfray
+if start := getattr(unfray._library.c, "GOMP_parallel", None):
+    start(unfray._library.c.getpid, None, 2, 0)
+if (child := os.fork()) == 0:
+    signal.alarm(60)
+    os._exit(int(unfray.sort(numpy.arange(10**6)[::-1])[0]))
+exit(os.waitpid(child, 0)[1] != 0)
+"""
+        self.assertEqual(subprocess.run([sys.executable, "-c", program]).returncode, 0)
+
     def test_addresses_stay_in_their_process(self):
         for held in (unfray.combinations(jagged(1), 2), unfray.per_event(np.ones(3))):
             with self.assertRaisesRegex(TypeError, "send the arrays"):
@@ -72,7 +84,6 @@ class CacheTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.cache = self.folder / "a cache"
         self.enterContext(mock.patch.dict(os.environ, UNFRAY_CACHE_DIR=str(self.cache)))
-        self.enterContext(mock.patch.object(_compiler, "_INCLUDE", "int unused();"))
 
     def test_many_processes_compile_once(self):
         compiler, log = self.folder / "compiler", self.folder / "log"
@@ -86,6 +97,12 @@ class CacheTest(unittest.TestCase):
         os.utime(compiler, (0, time.time() + 10))
         self.assertEqual(load_answer(None), 42)
         self.assertEqual(log.read_text().count("-shared"), 2)
+
+    @unittest.skipUnless(_built_with.BUILT_WITH["compiler_id"] == "GNU", "only GCC's headers are precompiled")
+    def test_the_install_has_precompiled_the_headers(self):
+        command = [_compiler._compiler(), *_built_with.compile_flags(), "-H", "-fsyntax-only", "-xc++", "-"]
+        run = subprocess.run(command, input="#include <python/traced.hpp>", capture_output=True, text=True)
+        self.assertRegex(run.stderr, "^! .*gch")
 
     def test_a_slow_compile_says_so(self):
         with mock.patch.object(_compiler, "_SLOW_SECONDS", 0), self.assertLogs("unfray") as logs:

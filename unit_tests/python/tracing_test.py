@@ -1,3 +1,4 @@
+import ctypes
 import math
 import unittest
 from unittest import mock
@@ -7,7 +8,7 @@ import numpy as np
 import unfray
 import vector
 from layouts import jagged
-from unfray import _source, _values, _walk
+from unfray import _compiler, _source, _values, _walk
 
 REAL = [0.0, -0.0, 0.5, -0.5, 1.0, 1.5, -2.5, 3.0, 0.1, 1e3, np.inf, -np.inf, np.nan]
 WHOLE = [0, 1, -1, 2, 3, -7, 31, 32, 100, 2**31 - 1, -(2**31)]
@@ -28,7 +29,9 @@ class TracingTest(unittest.TestCase):
             with self.subTest(name), np.errstate(all="ignore"):
                 expected = np.asarray(function(*peers))
                 np.testing.assert_allclose(ak.flatten(pairs.transform(choose)), expected.astype(float), **tolerance)
-                self.assertEqual(pairs._trace(function).dtype, np.float32 if expected.dtype == "e" else expected.dtype)
+                self.assertEqual(
+                    pairs._set.trace(function).dtype, np.float32 if expected.dtype == "e" else expected.dtype
+                )
 
     def test_functions_are_numpys(self):
         random = np.random.default_rng(1)
@@ -41,7 +44,9 @@ class TracingTest(unittest.TestCase):
             "whole power": lambda a, b: a.i**b.u + a.i**5,
             "wide comparison": lambda a, b: (a.u < 1000) & ~(b.u == -1) ^ (a.x > b.y),
             "where": lambda a, b: np.where(a.x > 0, b.u, 3),
-            "clip": lambda a, b: np.clip(a.x, -1, b.x),
+            "clip": lambda a, b: np.clip(a.x, -1, b.x) + np.clip(b.x, max=1),
+            "isin": lambda a, b: np.isin(a.u, [7, -1, 300]) ^ np.isin(a.x, [0.1, 0.5]),
+            "round": lambda a, b: np.round(a.x) + np.round(a.y, 1) + np.round(a.i // 2, -1),
         }
         for name in _values._UFUNCS:
             ufunc = getattr(np, name)
@@ -69,7 +74,7 @@ class TracingTest(unittest.TestCase):
             "deltaR": lambda a, b: a.polar.deltaR(b.polar),
             "deltaR of a sum": lambda a, b: (a.polar + b.polar).deltaR(b.cartesian),
             "deltaphi": lambda a, b: a.polar.deltaphi(b.polar),
-            "spacelike": lambda a, b: (a.cartesian - b.cartesian * 2).mass,
+            "spacelike": lambda a, b: (a.cartesian - b.cartesian * 4 / 2).mass,
             "own mass": lambda a, b: a.cartesian.mass,
         }
         records = ak.zip({"polar": polar, "cartesian": cartesian})
@@ -77,6 +82,38 @@ class TracingTest(unittest.TestCase):
         named = {name: ak.with_name(records[name], "Momentum4D", behavior=behavior) for name in records.fields}
         peers = [mock.Mock(**{name: each[:, slot] for name, each in named.items()}) for slot in (0, 1)]
         self.check(records, functions, peers, rtol=1e-7, atol=1e-9)
+
+    def test_floats_are_rounded_about_once(self):
+        names = ["sin", "cos", "exp", "sinh", "cosh"]
+        loops = (
+            f'extern "C" void {name}_of(float* x, int n) {{ while (n--) x[n] = unfray::traced::{name}(x[n]); }}\n'
+            for name in names
+        )
+        library = _compiler.load("#include <python/traced.hpp>\n" + "".join(loops))
+        random = np.random.default_rng(3)
+        everywhere = random.integers(0, 2**32, 100_000, np.uint32).view(np.float32)
+        given = np.concatenate([everywhere, np.float32(random.uniform(-110, 110, 50_000)), np.float32(REAL)])
+        for name in names:
+            with self.subTest(name), np.errstate(all="ignore"):
+                got = given.copy()
+                getattr(library, f"{name}_of")(ctypes.c_void_p(got.ctypes.data), len(got))
+                expected = getattr(np, name)(given.astype(float)).astype(np.float32)
+                np.testing.assert_allclose(got, expected, rtol=2.4e-7, atol=2e-45)
+
+    def test_cached_momenta_belong_to_their_elements(self):
+        """The lists are out of order, one is longer than the cache, and the content ends within a line of it."""
+        random = np.random.default_rng(4)
+        counts = np.r_[random.poisson(5, 9000), 20_000, 3]
+        ranges = {"pt": (1, 90), "eta": (-3, 3), "phi": (-4, 4), "mass": (0, 9), "charge": (-1, 1)}
+        fields = {name: np.float32(random.uniform(*ends, counts.sum())) for name, ends in ranges.items()}
+        jets = ak.unflatten(ak.zip(fields), counts)[random.permutation(len(counts))]
+        others = jets[:, -1:]
+        got = unfray.cartesian(jets, others).transform(lambda a, b: (a + b).pz + (a - b).px + sum([a, b]).charge)
+        a, b = ak.unzip(ak.cartesian([jets, others]))
+        expected = sum(
+            each.pt * (np.sinh(each.eta) + sign * np.cos(each.phi)) + each.charge for each, sign in [(a, 1), (b, -1)]
+        )
+        np.testing.assert_allclose(ak.flatten(got), ak.flatten(expected), atol=1e-3)
 
     def source(self, call):
         with mock.patch.object(_walk, "_kernel", side_effect=LookupError) as kernel, self.assertRaises(LookupError):
@@ -98,13 +135,13 @@ class TracingTest(unittest.TestCase):
     def test_what_depends_on_one_element_is_computed_once(self):
         triples = unfray.combinations(jagged(1), 3)
         source = self.source(lambda: triples.sum(lambda a, b, c: np.sin(a.x) * np.sin(b.x) + np.sin(c.x)))
-        self.assertEqual(source.count("Kokkos::sin"), 1)
-        self.assertLess(source.index("Kokkos::sin"), source.index("struct Function"))
+        self.assertEqual(source.count("::sin"), 1)
+        self.assertLess(source.index("::sin"), source.index("struct Function"))
 
     def test_mistakes_say_what_to_do(self):
         array, kept = jagged(1), []
         pairs = unfray.combinations(array, 2)
-        unfray.combinations(jagged(2), 2)._trace(lambda a, b: kept.append(a.x) or 0)
+        unfray.combinations(jagged(2), 2)._set.trace(lambda a, b: kept.append(a.x) or 0)
         for error, text, function in [
             (unfray.TraceError, "np.where", lambda a, b: a.x if a.x > 0 else b.x),
             (unfray.TraceError, "np.maximum", lambda a, b: max(a.x, b.x)),
@@ -112,6 +149,13 @@ class TracingTest(unittest.TestCase):
             (unfray.TraceError, "np.sqrt", lambda a, b: math.sqrt(a.x)),
             (unfray.TraceError, "per_event", lambda a, b: a.x * ak.num(array)),
             (unfray.TraceError, "per_event", lambda a, b: ak.num(array) * a.x),
+            (unfray.TraceError, "per_event", lambda a, b: a + array),
+            (unfray.TraceError, "np.isin", lambda a, b: a.x in (1, 2)),
+            (unfray.TraceError, "astype", lambda a, b: np.float32(a.x)),
+            (unfray.TraceError, "must be called", lambda a, b: a.deltaR),
+            (unfray.TraceError, "compare their fields", lambda a, b: a > b),
+            (unfray.TraceError, "each of 2 slots", lambda a: a.x),
+            (TypeError, "ak.firsts", lambda a, b: unfray.per_event(array.x)),
             (unfray.TraceError, "cannot be traced", lambda a, b: np.mean(a.x)),
             (unfray.TraceError, "take a field", lambda a, b: a),
             (unfray.TraceError, "NoneType", lambda a, b: None),
@@ -121,5 +165,7 @@ class TracingTest(unittest.TestCase):
         ]:
             with self.subTest(text), self.assertRaisesRegex(error, text):
                 pairs.sum(function)
+        with self.assertRaisesRegex(TypeError, "pick"):
+            ak.unzip(pairs)
         with self.assertRaisesRegex(AttributeError, "energy or mass"):
             unfray.combinations(ak.zip(dict.fromkeys(["pt", "eta", "phi"], array.x)), 2).sum(lambda a, b: (a + b).mass)

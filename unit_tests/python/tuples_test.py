@@ -74,10 +74,41 @@ class TuplesTest(unittest.TestCase):
         expected = unfray.combinations(array, 2).min(gap)
         for other in ({"x": array.x}, ak.zip({"x": array.x, "y": array.x}, depth_limit=1)):
             self.same(unfray.combinations(other, 2).min(gap), expected)
+        objects = np.array([each.to_numpy() for each in array.x], object)
+        self.same(unfray.combinations({"x": objects}, 2).min(gap), expected)
+        self.same(unfray.cartesian({"a": array, "b": array}).count(), ak.num(array) ** 2)
+        self.same(unfray.combinations(ak.Array(["abc", "d"]), 2).count(), [1])
+        with self.assertRaisesRegex(TypeError, "one type"):
+            unfray.combinations(ak.concatenate([array, array.x > 0, ak.Array([3])]), 2)
+        with self.assertRaisesRegex(unfray.Error, "compute"):
+            unfray.combinations(ak.Array(array.layout.to_typetracer()), 2)
         rows = np.array([[1, 5, 2], [7, 3, 9]], [("x", np.float32)])
         self.same(unfray.combinations(rows, 2).min(gap), [1, 1])
         self.same(unfray.combinations(rows[0], 2).min(gap), [1])
         self.same(unfray.combinations(ak.Array([[], []]), 2).indices(), [[], []])
+
+    def test_behaviours_as_coffea_has_them(self):
+        class Particles(ak.Array):
+            @property
+            def scaled(self):
+                return self.x * self.attrs["@scale"]
+
+            @property
+            def mother(self):
+                return ak.zip({"x": -self.x})
+
+        array = ak.Array(jagged(6), with_name="Particle", behavior={("*", "Particle"): Particles}, attrs={"@scale": 4})
+        pairs = unfray.combinations(array, 2)
+        self.same(pairs.min(lambda a, b: abs(a.scaled - 2 * b.scaled)), 4 * pairs.min(gap))
+        self.same(pairs.min(lambda a, b: gap(a.mother, b.mother)), pairs.min(gap))
+        first, _ = pairs.pick(pairs.argmin(gap))
+        self.same(first.scaled, 4 * first.x)
+
+    def test_only_the_fields_in_use_are_read(self):
+        form, length, buffers = ak.to_buffers(ak.zip({"x": jagged(6).x, "y": jagged(6).x}))
+        readers = {key: mock.Mock(return_value=data, spec=[]) for key, data in buffers.items()}
+        unfray.combinations(ak.from_buffers(form, length, readers), 2).min(gap)
+        self.assertEqual([each.call_count for each in readers.values()], [1, 1, 0])
 
     @in_steps
     def test_filters_and_values_for_each_event(self):

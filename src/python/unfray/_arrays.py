@@ -24,7 +24,7 @@ def _out_of_reach(where: str) -> Error:
 def is_awkward(array: Any) -> bool:
     """Whether it has more structure than a plain NumPy array can hold."""
     kinds = (ak.Array, ak.contents.Content, np.ma.MaskedArray)
-    return isinstance(array, kinds) or type(array).__module__.startswith("pyarrow")
+    return isinstance(array, kinds) or type(array).__module__.startswith(("pyarrow", "dask_awkward"))
 
 
 def to_numpy(array: Any) -> Array:
@@ -42,21 +42,51 @@ def to_numpy(array: Any) -> Array:
     return np.asarray(array)
 
 
+def _from_objects(objects: Array) -> Any:
+    """pandas, and uproot with library="np", give an array of arrays."""
+    if objects.size and all(type(each) is np.ndarray and each.ndim == 1 and each.dtype != object for each in objects):
+        return ak.unflatten(np.concatenate(list(objects)), [len(each) for each in objects], highlevel=False)
+    return ak.from_iter(objects, highlevel=False)
+
+
 def to_layout(array: Any) -> Any:
     if isinstance(array, ak.Array):
         layout = array.layout
     elif isinstance(array, Mapping):
+        if not array:
+            raise TypeError(f"unfray: expected an array, but got a {type(array).__name__} that holds none")
         layout = ak.zip({name: to_layout(field) for name, field in array.items()}, highlevel=False)
+    elif type(array).__module__.startswith("dask_awkward"):
+        layout = None
     elif is_awkward(array) or isinstance(array, list | tuple):
         layout = ak.to_layout(array)
+    elif (plain := to_numpy(array)).ndim == 0:
+        raise TypeError(f"unfray: expected an array, but got one {type(array).__name__}")
+    elif plain.dtype == object:
+        layout = _from_objects(plain)
     else:
-        plain = to_numpy(array)
-        if plain.ndim == 0:
-            raise TypeError(f"unfray: expected an array, but got one {type(array).__name__}")
         layout = ak.from_numpy(plain.astype(plain.dtype.newbyteorder("="), copy=False), highlevel=False)
+    if layout is None or layout.backend.name == "typetracer":
+        raise Error('unfray: a dask-awkward array has no data yet; call .compute(), or give coffea mode="virtual"')
     if layout.backend.name != "cpu":
         raise _out_of_reach(f"Awkward's {layout.backend.name} back end")
     return layout
+
+
+class Origin:
+    """What all fields of one of the user's arrays share."""
+
+    __slots__ = ("_array",)
+
+    def __init__(self, array: Any) -> None:
+        self._array = array
+
+    def wrap(self, layout: Any) -> Any:
+        """With the array's behaviours, and with the attributes through which coffea follows cross-references."""
+        behavior, attrs = (
+            (self._array.behavior, self._array.attrs) if isinstance(self._array, ak.Array) else (None, None)
+        )
+        return ak.Array(layout, behavior=behavior, attrs=attrs)
 
 
 def _loaded(buffer: Any) -> Array:
@@ -76,6 +106,12 @@ def _take(values: Array, index: Array | None) -> Array:
     return values[index] if len(values) else np.zeros(len(index), values.dtype)
 
 
+def offsets_of(lengths: Array) -> Array:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
 def both(first: Array | None, second: Array | None) -> Array | None:
     return first if second is None else second if first is None else first & second
 
@@ -83,10 +119,10 @@ def both(first: Array | None, second: Array | None) -> Array | None:
 class Column(HoldsAddresses):
     """Numbers as traced.hpp's Column reads them. `present` is a Column of bool if some are missing."""
 
-    __slots__ = ("data", "index", "is_plain", "length", "packed", "present", "root")
+    __slots__ = ("data", "index", "is_plain", "length", "packed", "present", "origin")
 
     def __init__(self, of: "Content", data: Array, index: Array | None = None, present: "Column | None" = None) -> None:
-        self.length, self.root = of.length, of.root
+        self.length, self.origin = of.length, of.origin
         if index is not None and len(data) == 0:
             data = np.zeros(1, data.dtype)
         if data.dtype.char == "e":
@@ -104,14 +140,12 @@ class Column(HoldsAddresses):
 class Content:
     """An Awkward layout without its indexed and option nodes, which become one index and one mask."""
 
-    __slots__ = ("_column", "_fields", "index", "layout", "length", "present", "root")
+    __slots__ = ("_column", "_fields", "index", "layout", "length", "present", "origin")
 
-    def __init__(self, layout: Any, outer: "Content | None" = None) -> None:
-        self.length: int = len(layout) if outer is None else outer.length
-        # All fields of one array share it.
-        self.root: object = object() if outer is None else outer.root
-        index: Array | None = None if outer is None else outer.index
-        present: Array | None = None if outer is None else outer.present
+    def __init__(self, layout: Any, outer: "Content | Origin") -> None:
+        self.length: int = outer.length if isinstance(outer, Content) else len(layout)
+        self.origin: Origin = outer.origin if isinstance(outer, Content) else outer
+        index, present = (outer.index, outer.present) if isinstance(outer, Content) else (None, None)
         while layout.is_indexed or layout.is_option:
             if layout.is_indexed:
                 index = _take(integers(layout.index), index)[: self.length]
@@ -144,8 +178,25 @@ class Content:
             )
         return self._fields[name]
 
+    def computed(self, name: str) -> "Content | None":
+        """A property that the records' behaviour has, such as coffea's isTight or matched_jet."""
+        if name not in self._fields:
+            records = self.origin.wrap(self.layout)
+            if hasattr(ak.Array, name) or not isinstance(getattr(type(records), name, None), property):
+                return None
+            values = getattr(records, name)
+            if not isinstance(values, ak.Array | np.ndarray) or values.ndim == 0 or len(values) != len(records):
+                return None
+            self._fields[name] = Content(to_layout(values), self)
+        return self._fields[name]
+
     def column(self) -> Column:
         if self._column is None:
+            if self.layout.is_list and self.layout.purelist_depth > 1:
+                raise TypeError(
+                    f"unfray: expected numbers, but got lists, {self.layout.form.type}. Make one number of each first, "
+                    "as with ak.sum(x, axis=-1) or ak.firsts(x)"
+                )
             if not self.layout.is_numpy or self.layout.dtype.char not in "?bhilqBHILQefd":
                 raise TypeError(f"unfray: expected booleans, integers or real numbers, but got {self.layout.form.type}")
             present = None if self.present is None or self.present.all() else Column(self, self.present)
@@ -164,20 +215,25 @@ def _zipped(record: Any) -> Any:
 class Lists:
     """Where each list lies in some content. If they are adjacent, `starts` and `stops` are views of one array."""
 
-    __slots__ = ("adjacent", "behavior", "content", "layout", "present", "starts", "stops")
+    __slots__ = ("adjacent", "content", "layout", "present", "starts", "stops")
 
     def __init__(self, array: Any) -> None:
-        layout = to_layout(array)
-        outer = Content(layout)
+        layout, origin = to_layout(array), Origin(array)
+        outer = Content(layout, origin)
         if outer.layout.is_record and layout.minmax_depth[1] > 1:
             layout = _zipped(layout)
-            outer = Content(layout)
-        if not outer.layout.is_list:
+            outer = Content(layout, origin)
+        if outer.layout.is_union and any(each.purelist_depth > 1 for each in outer.layout.contents):
+            raise TypeError(
+                f"unfray: the lists must have one type, but are {layout.form.type}. Give the arrays the same fields "
+                "before ak.concatenate"
+            )
+        # A string is a list too, but has the depth of a number.
+        if not outer.layout.is_list or outer.layout.purelist_depth == 1:
             layout = ak.contents.RegularArray(layout, len(layout), zeros_length=1)
-            outer = Content(layout)
+            outer = Content(layout, origin)
         lists = outer.layout
-        self.layout, self.behavior = layout, getattr(array, "behavior", None)
-        self.content, self.present = Content(lists.content), outer.present
+        self.layout, self.content, self.present = layout, Content(lists.content, origin), outer.present
         self.adjacent = not isinstance(lists, ak.contents.ListArray)
         if self.adjacent:
             offsets = np.arange(len(lists) + 1) * lists.size if lists.is_regular else integers(lists.offsets)
@@ -204,9 +260,3 @@ class Lists:
     def empty_all_but(self, present: Array | None) -> None:
         if present is not None and np.any(~present & (self.stops != self.starts)):
             self.stops, self.adjacent = np.where(present, self.stops, self.starts), False
-
-    def packed_offsets(self) -> Array:
-        """Where each list would start if all lay back to back."""
-        offsets = np.zeros(len(self) + 1, np.int64)
-        np.cumsum(self.stops - self.starts, out=offsets[1:])
-        return offsets

@@ -31,18 +31,25 @@ class Diagonal:
     def ndim(self) -> int:
         return len(self.shape)
 
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """Of its dense form. In an einsum, a delta takes the type of the other operands."""
+        return np.dtype(np.float64) if self.values is None else self.values.dtype
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.asarray(einsum("...", self), dtype)
 
 
-def delta(*shape: int) -> Diagonal:
+def delta(*shape: Any) -> Diagonal:
     """An operand that is 1 where all its indices are equal, and is never stored."""
-    return Diagonal(tuple(map(operator.index, shape)), None)
+    extents = shape[0] if len(shape) == 1 and np.iterable(shape[0]) else shape
+    return Diagonal(tuple(map(operator.index, extents)), None)
 
 
 def diagonal(values: Any, shape: Iterable[int] | None = None) -> Diagonal:
     """An operand that has `values` where all its indices are equal. It is a square matrix unless it has a `shape`."""
-    vector = to_numpy(values)
+    if (vector := to_numpy(values)).ndim != 1:
+        raise Error(f"unfray.diagonal: values must be a vector, but have the shape {vector.shape}; see np.diagonal")
     return Diagonal((vector.size,) * 2 if shape is None else tuple(map(operator.index, shape)), vector)
 
 
@@ -51,9 +58,10 @@ def _labels(labels: Iterable[Any]) -> str:
 
 
 def _packed_path(optimize: Any) -> bytes:
-    if isinstance(optimize, bool | str):
+    if not np.iterable(optimize):
         return b""
-    steps = [step for step in optimize if not isinstance(step, str)]
+    # NumPy's forms may also hold a method's name and a limit.
+    steps: list[Any] = [step for step in optimize if np.iterable(step) and not isinstance(step, str)]
     return np.array([number for step in steps for number in (len(step), *step)], np.intc).tobytes()
 
 
@@ -98,7 +106,7 @@ def einsum(
         subscripts = ",".join(map(_labels, lists[1::2])) + ("->" + _labels(lists[-1]) if len(lists) % 2 else "")
         operands = lists[0 : len(lists) - 1 : 2]
     path = b"" if optimize is True else _packed_path(optimize)
-    limit = 0 if max_workspace_bytes is None else max_workspace_bytes or 1
+    limit = 0 if max_workspace_bytes is None else int(max_workspace_bytes) or 1
 
     # Arrays of one compiled type need no look at each in Python, which is most of the time of a small call.
     common = getattr(operands[0], "dtype", None) if operands and out is None and dtype is None else None
@@ -116,8 +124,8 @@ def einsum(
                 pass
 
     converted, computed, wanted = _converted(operands, dtype)
-    if out is not None and not (isinstance(out, np.ndarray) and np.can_cast(wanted, out.dtype)):
-        raise TypeError(f"unfray.einsum: out must be a NumPy array that can hold {wanted}")
+    if out is not None and not (isinstance(out, np.ndarray) and out.flags.writeable and np.can_cast(wanted, out.dtype)):
+        raise TypeError(f"unfray.einsum: out must be a writable NumPy array that can hold {wanted}")
 
     def storage(shape: tuple[int, ...], _: object) -> Array:
         if out is not None and out.shape != shape:
@@ -163,7 +171,10 @@ def matmul(a: Any, b: Any) -> Any:
 def transpose(a: Any, axes: Sequence[int] | None = None) -> Any:
     """NumPy's transpose, which copies nothing."""
     if isinstance(a, Diagonal):
-        return Diagonal(a.shape[::-1] if axes is None else tuple(a.shape[axis] for axis in axes), a.values)
+        order = range(a.ndim)[::-1] if axes is None else normalize_axis_tuple(axes, a.ndim)
+        if len(order) != a.ndim:
+            raise Error(f"unfray.transpose: axes must name each of {a.ndim} axes, but are {axes}")
+        return Diagonal(tuple(a.shape[axis] for axis in order), a.values)
     return to_numpy(a).transpose(axes)
 
 

@@ -2,11 +2,12 @@
 
 import ctypes
 from ctypes import c_char_p, c_int, c_int64, c_void_p
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ._built_with import BUILT_WITH, PACKAGE
 
 Array = NDArray[Any]
 
@@ -29,10 +30,8 @@ class CompileError(RuntimeError):
     __module__ = "unfray"
 
 
-PACKAGE = Path(__file__).resolve().parent
+LIBRARY = PACKAGE / BUILT_WITH["library"]
 try:
-    BUILT_WITH = dict(line.split(" ", 1) for line in (PACKAGE / "built_with.txt").read_text().splitlines())
-    LIBRARY = PACKAGE / BUILT_WITH["library"]
     c = ctypes.CDLL(str(LIBRARY))
 except OSError as error:
     raise ImportError(

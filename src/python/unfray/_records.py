@@ -5,9 +5,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ._arrays import Content, to_layout
+from ._arrays import Content, Origin, to_layout
 from ._library import TraceError
-from ._values import CPP_TYPES, EVENT, FLOAT32, FLOAT64, LOAD, Node, Value, as_value
+from ._values import CPP_TYPES, EVENT, FLOAT32, FLOAT64, LOAD, PACK, Node, Value, as_value, no_arrays
 
 _AZIMUTHAL = {("px", "py"): "cartesian", ("pt", "phi"): "polar", ("x", "y"): "cartesian", ("rho", "phi"): "polar"}
 _LONGITUDINAL = {"pz": "with_z", "eta": "with_eta", "z": "with_z", "theta": "with_theta"}
@@ -53,18 +53,18 @@ class _Vector:
         raise NotImplementedError
 
     def _combine(self, sign: str, other: Any) -> "Momentum":
-        if not isinstance(other, _Vector):
-            raise TraceError("unfray: a momentum adds only to another. For a number, take a field such as .pt")
-        a, b = self._momentum(), other._momentum()
+        b, a = _vector(other)._momentum(), self._momentum()
         dtype = a._dtype if a._dtype == b._dtype else FLOAT64
-        return Momentum(f"{{0}} {sign} {{1}}", dtype, min(a._dimensions, b._dimensions), a._as(dtype), b._as(dtype))
+        both = Momentum(f"{{0}} {sign} {{1}}", dtype, min(a._dimensions, b._dimensions), a._as(dtype), b._as(dtype))
+        both._terms = (self, other) if sign == "+" else ()
+        return both
 
     def __add__(self, other: Any) -> "Momentum":
         return self._combine("+", other)
 
-    def __radd__(self, other: Any) -> "Momentum":
+    def __radd__(self, other: Any) -> "_Vector":
         """Python's sum starts from 0."""
-        return self._momentum() if type(other) is int and other == 0 else self._combine("+", other)
+        return self if type(other) is int and other == 0 else self._combine("+", other)
 
     def __sub__(self, other: Any) -> "Momentum":
         return self._combine("-", other)
@@ -76,6 +76,9 @@ class _Vector:
 
     __rmul__ = __mul__
 
+    def __truediv__(self, divisor: Any) -> "Momentum":
+        return self.__mul__(1 / divisor)
+
     def __neg__(self) -> "Momentum":
         return self * -1
 
@@ -85,13 +88,18 @@ class _Vector:
     def __eq__(self, other: object) -> NoReturn:
         raise TraceError("unfray: records cannot be compared; compare their fields")
 
+    def __repr__(self) -> str:
+        return "<unfray: a traced record, whose numbers are known only when the compiled function runs>"
+
+    __lt__ = __le__ = __gt__ = __ge__ = __eq__
+
     def deltaphi(self, other: Any) -> Value:
-        gap = self.phi - other.phi
+        gap = self.phi - _vector(other).phi
         gap = gap if gap.dtype.kind == "f" else gap.astype(FLOAT64)
         return Value("wrap_angle({0})", gap.dtype, (gap,))
 
     def deltaeta(self, other: Any) -> Value:
-        return as_value(self.eta - other.eta)
+        return as_value(self.eta - _vector(other).eta)
 
     def deltaR2(self, other: Any) -> Value:
         return as_value(self.deltaphi(other) ** 2 + self.deltaeta(other) ** 2)
@@ -103,12 +111,21 @@ class _Vector:
     delta_phi, delta_r2, delta_r = deltaphi, deltaR2, deltaR
 
 
+def _vector(thing: Any) -> _Vector:
+    if isinstance(thing, _Vector):
+        return thing
+    if hasattr(thing, "__len__"):
+        raise no_arrays()
+    raise TraceError("unfray: a momentum goes only with another. For a number, take a field such as .pt")
+
+
 class Momentum(_Vector):
-    __slots__ = ("_dimensions", "_dtype", "_node")
+    __slots__ = ("_dimensions", "_dtype", "_node", "_terms")
 
     def __init__(self, operation: str, dtype: np.dtype[Any], dimensions: int, *arguments: Node) -> None:
         self._node = Node(operation, f"Momentum<{CPP_TYPES[dtype]}>", arguments)
         self._dtype, self._dimensions = dtype, dimensions
+        self._terms: tuple[_Vector, ...] = ()
 
     def _momentum(self) -> "Momentum":
         return self
@@ -117,6 +134,8 @@ class Momentum(_Vector):
         return (self if dtype == self._dtype else Momentum("{0}", dtype, self._dimensions, self._node))._node
 
     def __getattr__(self, name: str) -> Value:
+        if name == "charge" and self._terms:
+            return as_value(self._terms[0].charge + self._terms[1].charge)
         if name not in _PROPERTIES:
             raise AttributeError(f"unfray: a sum of momenta has no {name!r}. It has {', '.join(_PROPERTIES)}")
         member, dimensions = _PROPERTIES[name]
@@ -137,11 +156,12 @@ def _coordinates(fields: tuple[str, ...]) -> tuple[list[str], str]:
             break
         operation += f".{choices[name]}({{{len(names)}}})"
         names.append(name)
-    return names, operation
+    is_cartesian = operation == "cartesian({0}, {1}).with_z({2}).with_energy({3})"
+    return names, PACK if is_cartesian else operation
 
 
 class Record(_Vector):
-    """An element, or an event's record. A field comes before a momentum's property of the same name."""
+    """An element, or an event's record. A name means a field, or else a property of a momentum or of a behaviour."""
 
     __slots__ = ("_content", "_made", "_slot")
 
@@ -159,7 +179,7 @@ class Record(_Vector):
                 raise TraceError(self._lacks(f"momentum, which needs fields {_NEEDS[2]}") + "; ak.zip can rename them")
             parts = [as_value(traced(self._content.field(name), self._slot)) for name in names]
             dtype = FLOAT32 if all(part.dtype == FLOAT32 for part in parts) else FLOAT64
-            operation = f"Momentum<{CPP_TYPES[dtype]}>::{operation}"
+            operation = operation if operation == PACK else f"Momentum<{CPP_TYPES[dtype]}>::{operation}"
             self._made = Momentum(operation, dtype, len(names), *[as_value(part, dtype) for part in parts])
         return self._made
 
@@ -176,6 +196,8 @@ class Record(_Vector):
             return traced(self._content.field(name), self._slot)
         if name in _PROPERTIES and _coordinates(tuple(fields))[0]:
             return getattr(self._momentum(), name)
+        if not name.startswith("_") and (computed := self._content.computed(name)) is not None:
+            return traced(computed, self._slot)
         raise AttributeError(self._lacks(f"field {name!r}"))
 
 
@@ -192,4 +214,4 @@ def per_event(array: Any) -> Any:
 
     An event for which a function reads None has no tuples, and its answer is None.
     """
-    return traced(Content(to_layout(array)), EVENT)
+    return traced(Content(to_layout(array), Origin(array)), EVENT)

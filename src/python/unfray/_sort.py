@@ -6,11 +6,14 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from ._arrays import Content, integers, is_awkward, to_layout, to_numpy
+from ._arrays import Content, Origin, integers, is_awkward, to_layout, to_numpy
+from ._einsum import einsum
 from ._library import TYPE_TAGS, Array, Error, address, c, check
 
 # Takes flat keys, which it may not change, and the offsets of their lists if there are several.
 _Work = Callable[[Array, Array | None], Array]
+
+_SHARED_COPY = 1 << 18
 
 
 def _key_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -23,6 +26,16 @@ def _key_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
 def _arguments(keys: Array, offsets: Array | None, descending: bool) -> tuple[int, ...]:
     lists = 0 if offsets is None else len(offsets) - 1
     return 0, bool(descending), lists, address(offsets), TYPE_TAGS[keys.dtype], keys.size, address(keys)
+
+
+def _copy(given: Array) -> Array:
+    """Contiguous keys. On many of them, einsum's threads share the copy, which is a quarter of a sort's time."""
+    key = _key_type(given.dtype)
+    if given.size < _SHARED_COPY or given.dtype != key or key.itemsize < 4 or min(given.strides) < 0:
+        return given.astype(key, order="C")
+    keys, bits = np.empty(given.shape, key), f"i{key.itemsize}"
+    einsum("...", given.view(bits), out=keys.view(bits))
+    return keys
 
 
 def _row_offsets(array: Array) -> Array | None:
@@ -41,7 +54,7 @@ def _within_lists(layout: Any, work: _Work) -> Any:
 
     lists = layout.to_ListOffsetArray64(True) if layout.purelist_depth == 2 else None
     offsets = None if lists is None else integers(lists.offsets)
-    content = Content(layout if lists is None or offsets is None else lists.content[: offsets[-1]])
+    content = Content(layout if lists is None or offsets is None else lists.content[: offsets[-1]], Origin(layout))
     column = content.column()
     if column.present is not None:
         raise Error("unfray: None has no place in an order; use ak.drop_none or ak.fill_none first")
@@ -54,27 +67,29 @@ def _within_lists(layout: Any, work: _Work) -> Any:
 
 
 def _along(array: Any, axis: int, work: _Work) -> Any:
-    if is_awkward(array) or isinstance(array, list):
-        layout = to_layout(array)
-        if axis not in (-1, layout.purelist_depth - 1):
-            raise Error(f"unfray: an Awkward array is sorted along its last axis, but axis is {axis}")
-        return ak.Array(_within_lists(layout, work))
-    rows = np.moveaxis(to_numpy(array), axis, -1)
-    return np.moveaxis(work(rows, _row_offsets(rows)), -1, axis)
+    if not is_awkward(array) and not isinstance(array, list) and (plain := to_numpy(array)).dtype != object:
+        rows = np.moveaxis(plain, axis, -1)
+        return np.moveaxis(work(rows, _row_offsets(rows)), -1, axis)
+    layout = to_layout(array)
+    if axis not in (-1, layout.purelist_depth - 1):
+        raise Error(f"unfray: an Awkward array is sorted along its last axis, but axis is {axis}")
+    return ak.Array(_within_lists(layout, work))
 
 
 def sort(array: Any, axis: int = -1, *, descending: bool = False, out: Array | None = None) -> Any:
     """The array sorted along an axis, with NaN last. `out` may be a NumPy array itself, which is then not copied."""
 
     def work(given: Array, offsets: Array | None) -> Array:
-        keys = given.astype(_key_type(given.dtype), order="C")
+        keys = _copy(given)
         check(c.unfray_sort(*_arguments(keys, offsets, descending)))
         return keys.astype(given.dtype, copy=False)
 
     if out is None:
         return _along(array, axis, work)
+    if type(out) is not np.ndarray:
+        raise Error(f"unfray.sort: out must be a NumPy array, but got {type(out).__name__}")
     array = to_numpy(array)
-    if type(out) is not np.ndarray or (out.shape, out.dtype) != (array.shape, array.dtype) or not out.flags.writeable:
+    if (out.shape, out.dtype) != (array.shape, array.dtype) or not out.flags.writeable:
         raise Error(f"unfray.sort: out must be a writable NumPy array of {array.dtype} with the shape {array.shape}")
     rows = np.moveaxis(out, axis, -1)
     if rows.flags.c_contiguous and rows.flags.aligned and rows.dtype == _key_type(rows.dtype):

@@ -1,12 +1,16 @@
 """Writes traced functions as C++. Only this package's own text goes into it: fields and numbers are known by number."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ._values import EVENT, LOAD, NUMBER, Node
+from ._values import EVENT, LOAD, NUMBER, PACK, Node
 
 # A node as (operation, C++ type, the steps that are its arguments, what a leaf reads).
 Step = tuple[str, str, tuple[int, ...], Any]
+
+# The operations of traced_math.hpp that take long, but can become vector code if they are on floats.
+_CACHED = re.compile(r"::polar\(|\.with_eta\(|traced::(sin|cos|exp)")
 
 
 class Program(NamedTuple):
@@ -69,7 +73,10 @@ def _stored_type(cpp_type: str, wide: bool) -> str:
 
 
 class _Writer:
-    """A step that depends on at most one slot goes into the function of the elements, and is a member of them."""
+    """A step that depends on at most one slot goes into the function of the elements, and is a member of them.
+
+    If it gains from vector code, and does not depend on the event, that function reads it from an ElementCache.
+    """
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -83,21 +90,35 @@ class _Writer:
             key = operation, cpp_type, tuple(self.twin[each] for each in arguments), leaf and leaf[0]
             self.twin.append(twins.setdefault((*key, self.slots[-1] == {EVENT}), number))
         self.members: dict[int, set[int]] = {source: set() for source in program.sources}
+        self.entries: dict[int, set[int]] = {source: set() for source in program.sources}
 
     def slot_of(self, step: int) -> int | None:
         """The slot whose element holds this step. A value of the event alone goes with the first."""
-        slots = self.slots[step] - {EVENT}
-        return None if len(slots) > 1 or not self.slots[step] else min(slots, default=0)
+        slots, is_free = self.slots[step] - {EVENT}, self.program.steps[step][0] == PACK
+        return None if len(slots) > 1 or not self.slots[step] or is_free else min(slots, default=0)
 
-    def body(self, outputs: Iterable[int], for_tuple: bool) -> str:
+    def from_element(self, step: int) -> str | None:
+        if (slot := self.slot_of(step)) is None:
+            return None
+        self.members[self.program.sources[slot]].add(self.twin[step])
+        return f"slot{slot}.v{self.twin[step]}"
+
+    def from_cache(self, source: int, step: int) -> str | None:
+        operation, cpp_type, _, _ = self.program.steps[step]
+        if not (_CACHED.search(operation) and "float" in cpp_type) or EVENT in self.slots[step]:
+            return None
+        self.entries[source].add(step)
+        return f"entry.v{step}"
+
+    def body(self, outputs: Iterable[int], read: Callable[[int], str | None], for_tuple: bool = False) -> str:
+        """`read` gives the C++ that reads a step, if another function computes it."""
         needed, lines = set(outputs), []
         for step in range(max(needed, default=-1), -1, -1):
             if step not in needed:
                 continue
             operation, cpp_type, arguments, leaf = self.program.steps[step]
-            if for_tuple and (slot := self.slot_of(step)) is not None:
-                self.members[self.program.sources[slot]].add(self.twin[step])
-                value = f"slot{slot}.v{self.twin[step]}"
+            if (stored := read(step)) is not None:
+                value = stored
             elif operation == LOAD:
                 value = f"in.input{leaf[0]}[{'first_list + list' if leaf[1] == EVENT else 'position'}]"
             elif operation == NUMBER:
@@ -113,11 +134,13 @@ class _Writer:
         slots = ", ".join(f"Element{source} const& slot{slot}" for slot, source in enumerate(self.program.sources))
         return (
             f"struct {name} {{\n  Inputs in;\n  KOKKOS_FORCEINLINE_FUNCTION auto operator()({slots}) const {{\n"
-            f"{self.body(outputs, True)}    return {result.format(*(f'v{each}' for each in outputs))};\n  }}\n}};\n"
+            f"{self.body(outputs, self.from_element, True)}"
+            f"    return {result.format(*(f'v{each}' for each in outputs))};\n  }}\n}};\n"
         )
 
-    def elements(self, source: int) -> str:
-        types = {step: self.program.steps[step][1] for step in sorted(self.members[source])}
+    def maker(self, name: str, steps: Iterable[int], state: str, body: str) -> str:
+        """A struct that holds these steps, and the function of a position that makes it."""
+        types = {step: self.program.steps[step][1] for step in sorted(steps)}
         wide = any(map(_is_wide, types.values()))
         stored = {step: _stored_type(cpp_type, wide) for step, cpp_type in types.items()}
         members = "".join(f"  {cpp_type} v{step};\n" for step, cpp_type in stored.items()) or "  int unused;\n"
@@ -125,11 +148,24 @@ class _Writer:
         # The walk prefetches only for a function of the position alone.
         parameters = "std::int64_t list, " * any(EVENT in self.slots[step] for step in stored) + "std::int64_t position"
         return (
-            f"struct Element{source} {{\n{members}}};\n"
-            f"struct Elements{source} {{\n  Inputs in;\n  std::int64_t first_list;\n"
+            f"struct {name} {{\n{members}}};\nstruct Make{name} {{\n  Inputs in;\n{state}"
             f"  KOKKOS_FORCEINLINE_FUNCTION auto operator()({parameters}) const {{\n"
-            f"{self.body(stored, False)}    return Element{source}{{{values}}};\n  }}\n}};\n"
+            f"{body}    return {name}{{{values}}};\n  }}\n}};\n"
         )
+
+    def elements(self, source: int) -> tuple[str, str]:
+        """The declarations for the elements of a source, and the expression that makes their function."""
+        members, entries = self.members[source], self.entries[source]
+        body = self.body(members, lambda step: self.from_cache(source, step))
+        declarations, state, arguments = "", "  std::int64_t first_list;\n", "in, job.first_list"
+        if entries:
+            declarations = self.maker(f"Entry{source}", entries, "", self.body(entries, lambda _: None))
+            state += f"  ElementCache<MakeEntry{source}> cache;\n"
+            arguments += f", {{exec, bounds[{source}], {{in}}}}"
+            body = "    auto const entry = cache[position];\n" + body
+        return declarations + self.maker(
+            f"Element{source}", members, state, body
+        ), f"MakeElement{source}{{{arguments}}}"
 
     def inputs(self) -> str:
         types = {
@@ -143,21 +179,21 @@ class _Writer:
 
 def source_of(program: Program) -> str:
     writer = _Writer(program)
-    elements = [f"Elements{source}{{in, job.first_list}}" for source in writer.members]
-    arguments = [elements[0] if len(elements) == 1 else f"unfray::per_slot({', '.join(elements)})"]
-    functions = ""
+    functions, arguments = "", []
     if program.outputs:
         functions += writer.function("Function", program.outputs, program.result)
         arguments.append("Function{in}")
     if program.condition is not None:
         functions += writer.function("Condition", (program.condition,), "{0}")
         arguments.append("unfray::where(Condition{in})")
+    declarations, elements = zip(*map(writer.elements, writer.members), strict=True)
+    arguments.insert(0, elements[0] if len(elements) == 1 else f"unfray::per_slot({', '.join(elements)})")
     return f"""#include <python/traced.hpp>
 
 namespace {{
 using namespace unfray::traced;
 
-{writer.inputs()}{"".join(map(writer.elements, writer.members))}{functions}
+{writer.inputs()}{"".join(declarations)}{functions}
 }}  // namespace
 
 extern "C" int run(Job* step, Bounds const* bounds, void const* inputs) {{

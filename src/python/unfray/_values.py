@@ -1,7 +1,8 @@
 """Traced numbers. They record what is done to them, with NumPy's rules for types."""
 
-from collections.abc import Callable
-from functools import cache
+import operator
+from collections.abc import Callable, Iterable
+from functools import cache, reduce
 from typing import Any, NoReturn
 
 import numpy as np
@@ -18,10 +19,12 @@ CPP_TYPES: dict[np.dtype[Any], str] = {
 BOOL, INT64, FLOAT32, FLOAT64 = map(np.dtype, (bool, np.int64, np.float32, np.float64))
 # The operations of the leaves. Any other is C++, with {0}, {1} and so on for its arguments.
 LOAD, NUMBER = "load", "number"
+# It costs nothing, so an element holds its arguments, which the function may also use alone.
+PACK = "Momentum{{{0}, {1}, {2}, {3}}}"
 # The slot of a value that belongs to the event.
 EVENT = -1
 
-_SAME_NAME = "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh fabs"
+_SAME_NAME = "sqrt cbrt exp2 expm1 log log2 log10 log1p tan tanh fabs"
 _COMPARISONS = {
     "less": "<",
     "less_equal": "<=",
@@ -32,6 +35,7 @@ _COMPARISONS = {
 }
 _UFUNCS = {
     **{name: f"Kokkos::{name}({{0}})" for name in _SAME_NAME.split()},
+    **{name: f"unfray::traced::{name}({{0}})" for name in ("sin", "cos", "exp", "sinh", "cosh")},
     **{f"arc{name}": f"Kokkos::a{name}({{0}})" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{name: f"Kokkos::{name}({{0}})" for name in ("floor", "ceil", "trunc", "isnan", "isinf", "isfinite", "signbit")},
     **{name: f"{{0}} {sign} {{1}}" for name, sign in _COMPARISONS.items()},
@@ -131,34 +135,38 @@ class Value(Node):
         return apply(ufunc, *inputs)
 
     def __array_function__(self, function: Any, types: Any, arguments: tuple[Any, ...], options: Any) -> "Value":
-        if function is np.where and len(arguments) == 3:
-            dtype = np.result_type(
-                *(each.dtype if isinstance(each, Value) else _number(each) for each in arguments[1:])
-            )
-            choices = (as_value(each, dtype) for each in arguments[1:])
-            return Value("{0} ? {1} : {2}", dtype, (as_value(arguments[0], BOOL), *choices))
-        if function is np.clip and len(arguments) == 3 and not options:
-            value, low, high = arguments
-            value = value if low is None else np.maximum(value, low)
-            return as_value(value if high is None else np.minimum(value, high))
-        raise _not_traced(function.__name__)
+        if function.__name__ not in _FUNCTIONS:
+            raise _not_traced(function.__name__)
+        try:
+            return as_value(_FUNCTIONS[function.__name__](*arguments, **options))
+        except TypeError as error:
+            if isinstance(error, TraceError):
+                raise
+            raise TraceError(f"unfray: np.{function.__name__} cannot be traced with these arguments: {error}") from None
 
     def __bool__(self) -> NoReturn:
         raise TraceError(
-            "unfray: a traced value cannot decide an `if`, `and`, `or`, `not`, `min`, `max` or `a < x < b`. Use "
-            "np.where(condition, x, y), np.minimum and np.maximum, and join comparisons as in (a < x) & (x < b)"
+            "unfray: a traced value cannot decide an `if`, `and`, `or`, `not`, `in`, `min`, `max` or `a < x < b`. Use "
+            "np.where(condition, x, y), np.isin, np.minimum and np.maximum, and join comparisons as in "
+            "(a < x) & (x < b)"
         )
 
     def __float__(self, *_: object) -> NoReturn:
-        raise TraceError("unfray: a traced value is no Python number. Use NumPy's np.sqrt and np.rint, and x.astype")
+        raise TraceError("unfray: a traced value is no Python number. Use NumPy's np.sqrt and np.round, and x.astype")
 
     __int__ = __index__ = __round__ = __float__
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> NoReturn:
-        raise _no_arrays()
+        raise TraceError(
+            "unfray: a traced value cannot go into an array or index one. Use x.astype(np.float32) for np.float32(x), "
+            "and np.maximum(x, y) for np.max([x, y]). Look up tables beforehand, into a field or unfray.per_event"
+        )
+
+    def __repr__(self) -> str:
+        return f"<unfray: a traced {self.dtype}, known only when the compiled function runs>"
 
     def __iter__(self) -> NoReturn:
-        raise _no_arrays()
+        raise no_arrays()
 
     # Awkward asks for this, when one of its arrays is on the left of an operator.
     tolist = __iter__
@@ -167,12 +175,39 @@ class Value(Node):
         raise AttributeError(f"unfray: this is a plain {self.dtype} with no field {name!r}; ak.zip makes records")
 
 
+def _where(condition: Any, x: Any, y: Any) -> Value:
+    dtype = np.result_type(*(each.dtype if isinstance(each, Value) else _number(each) for each in (x, y)))
+    return Value("{0} ? {1} : {2}", dtype, (as_value(condition, BOOL), as_value(x, dtype), as_value(y, dtype)))
+
+
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    for limit, ufunc in [(a_min, np.maximum), (min, np.maximum), (a_max, np.minimum), (max, np.minimum)]:
+        a = a if limit is None else ufunc(a, limit)
+    return a
+
+
+def _isin(element: Any, test_elements: Iterable[Any]) -> Any:
+    # NumPy makes an array of them, so they do not take the element's type.
+    numbers = (each if isinstance(each, Value) else np.asarray(each) for each in test_elements)
+    return reduce(operator.or_, (element == each for each in numbers), False)
+
+
+def _round(a: Value, decimals: int = 0) -> Any:
+    if a.dtype.kind != "f" and decimals >= 0:
+        return a
+    scale = 10.0 ** abs(decimals)
+    return (np.rint(a * scale) / scale if decimals >= 0 else np.rint(a / scale) * scale).astype(a.dtype)
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"where": _where, "clip": _clip, "isin": _isin, "round": _round}
+
+
 def _not_traced(name: str) -> TraceError:
-    known = ", ".join(sorted([*_UFUNCS, "where", "clip"]))
+    known = ", ".join(sorted([*_UFUNCS, *_FUNCTIONS]))
     return TraceError(f"unfray: {name} cannot be traced. Write it with these of NumPy's functions: {known}")
 
 
-def _no_arrays() -> TraceError:
+def no_arrays() -> TraceError:
     return TraceError(
         "unfray: a traced function sees one tuple, and cannot use whole arrays or ak's functions. For one value an "
         "event, make x = unfray.per_event(array) and use x; for one an element, add a field with ak.with_field"
@@ -186,8 +221,10 @@ def _number(thing: Any) -> Any:
         return thing
     if hasattr(type(thing), "_momentum"):
         raise TraceError("unfray: a number is needed here, so take a field of the record, such as .pt")
+    if callable(thing):
+        raise TraceError(f"unfray: {getattr(thing, '__name__', 'this')} is a function, which must be called")
     if hasattr(thing, "__len__") and not isinstance(thing, str | tuple):
-        raise _no_arrays()
+        raise no_arrays()
     raise TraceError(f"unfray: a traced function works on real numbers, but met {type(thing).__name__}")
 
 
@@ -219,9 +256,8 @@ def _loop(ufunc: np.ufunc, kinds: tuple[Any, ...], _weak: tuple[bool, ...]) -> t
     try:
         dtypes = [FLOAT32 if dtype.char == "e" else dtype for dtype in ufunc.resolve_dtypes((*kinds, None))]
     except TypeError as error:
-        raise TraceError(
-            f"unfray: {error}. Comparisons that & or | join need brackets, as in (a < b) & (c < d)"
-        ) from None
+        advice = ". Comparisons that & or | join need brackets, as in (a < b) & (c < d)" if "bitwise" in name else ""
+        raise TraceError(f"unfray: {error}{advice}") from None
     if any(dtype not in CPP_TYPES for dtype in dtypes) or len(set(dtypes[:-1])) > 1:
         raise TraceError(f"unfray: np.{name} cannot be traced for {dtypes[:-1]}; convert with .astype")
     if name in ("floor", "ceil", "trunc") and dtypes[0].kind != "f":

@@ -73,7 +73,9 @@ class Walk:
         progress: Progress,
     ) -> None:
         self._kernel, self._inputs, self._owners, self._progress = _kernel(program), inputs, owners, progress
-        self._bounds = b"".join([struct.pack("PP", address(each.starts), address(each.stops)) for each in sources])
+        self._bounds = b"".join(
+            [struct.pack("PPq", address(each.starts), address(each.stops), each.content.length) for each in sources]
+        )
         self._offsets: Array | None = None
         self.sources, self.present = sources, present
         self.whole = Step(0, len(sources[0]))

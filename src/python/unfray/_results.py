@@ -1,0 +1,25 @@
+"""The Awkward layouts of results, around the arrays that a call has filled."""
+
+from typing import Any
+
+import awkward as ak
+import numpy as np
+from awkward.contents import ByteMaskedArray, ListOffsetArray, NumpyArray, RecordArray
+
+from ._library import Array
+
+
+def masked(layout: Any, present: Array | None) -> Any:
+    if present is None:
+        return layout
+    if layout.is_option:
+        layout, present = layout.content, present & layout.mask.data.view(bool)
+    return ByteMaskedArray(ak.index.Index8(present.view(np.int8)), layout, True)
+
+
+def listed(offsets: Array, layout: Any) -> Any:
+    return ListOffsetArray(ak.index.Index64(offsets), layout)
+
+
+def index_tuples(table: Array) -> Any:
+    return RecordArray([NumpyArray(column) for column in table.T], None, len(table))
