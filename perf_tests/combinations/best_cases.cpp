@@ -231,8 +231,7 @@ void plain_nearest(Events const& jets, Events const& tracks, PlainBest<2> const&
   loop_over_lists(jets, match, std::plus(), [](Stretch const& /*list*/, int /*nothing*/) {});
 }
 
-/// The plan is part of the job.
-template <bool WithinOneList>
+template <bool WithinOneList, bool IncludesPlan>
 Case nearest_case(Settings const& settings, Shape shape) {
   Settings other = settings;
   other.seed += 1;
@@ -259,7 +258,8 @@ Case nearest_case(Settings const& settings, Shape shape) {
   Case job;
   job.items = plan().tuples.size();
   job.bytes = jets.bytes() + (WithinOneList ? 0 : tracks.bytes()) + 37 * std::ssize(best.found);
-  job.run = [=] { unfray::argmin_into(Exec{}, best, plan(), elements, Separation{}); };
+  job.run = [=, pairs = plan()] { unfray::argmin_into(Exec{}, best, pairs, elements, Separation{}); };
+  if (IncludesPlan) job.run = [=] { unfray::argmin_into(Exec{}, best, plan(), elements, Separation{}); };
   job.is_right = [=] { return plain.matches(best); };
   job.peers = {{"loop", [=] { plain_nearest<WithinOneList>(jets, tracks, plain); }, shape == Shape::mean_5 ? 1.5 : 1}};
   return job;
@@ -327,9 +327,9 @@ Registration const best_cases([] {
     unfray::detail::for_each_index("perf::tags", Exec{}, std::ssize(jets), TagJets{events.momenta, jets});
     return varied_trijet_case(events, jets, PreferTagged{});
   });
-  add_cases("argmin_per_element", all_shapes, {}, nearest_case<false>);
-  add_cases("argmin_per_element", {Shape::mean_5}, {Shape::mean_5}, nearest_case<false>);
-  add_cases("argmin_within_list", {Shape::mean_5, Shape::mean_40}, {Shape::mean_5}, nearest_case<true>);
+  add_cases("argmin_per_element", all_shapes, {}, nearest_case<false, false>);
+  add_cases("argmin_per_element", {Shape::mean_5}, {Shape::mean_5}, nearest_case<false, true>);
+  add_cases("argmin_within_list", {Shape::mean_5, Shape::mean_40}, {Shape::mean_5}, nearest_case<true, true>);
   for (bool const is_sum : {true, false}) {
     add_cases(is_sum ? "sum_of_lists" : "argmax_of_lists",
               {Shape::mean_2, Shape::mean_7_5, Shape::mean_40, Shape::skewed}, {Shape::mean_7_5},

@@ -17,6 +17,13 @@ UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Tuple<Pattern> u
   return tuple;
 }
 
+enum class Each { tuple, run };
+
+/// The is_done of a walk that goes on to the end.
+struct Never {
+  UNFRAY_LANE_FUNCTION bool operator()() const { return false; }
+};
+
 /// Moves forward through the tuples of one list.
 template <class Pattern, class Index = std::int64_t>
 struct TupleCursor {
@@ -56,16 +63,25 @@ struct TupleCursor {
     }
   }
 
-  /// take(size) for each run from here to the rank `last`, which is further on, until take gives false. It ends at the
-  /// first tuple that it took of the last run.
-  template <class Take>
-  UNFRAY_LANE_FUNCTION void for_each_run(std::int64_t last, Take const& take) {
+  /// The one loop over the tuples of a list, from here to the rank `last`, which is further on. It calls take(size)
+  /// with the cursor at each tuple, or at the first of `size` in each run, and ends there. It stops early if is_done()
+  /// at the end of a run. A loop within a loop would cost a tenth of the time, in a compiler's preparations for short
+  /// runs.
+  template <Each each, class Take, class IsDone = Never>
+  UNFRAY_LANE_FUNCTION void for_each(std::int64_t last, Take const& take, IsDone const& is_done = {}) {
     while (true) {
       // Written so that a compiler sees that a single tuple takes no loop.
-      auto const size = static_cast<Index>(1 + Kokkos::min<std::uint64_t>(run_size() - 1, last - rank - 1));
-      if (!take(size) || rank + size == last) return;
+      auto const size =
+          static_cast<Index>(each == Each::run ? 1 + Kokkos::min<std::uint64_t>(run_size() - 1, last - rank - 1) : 1);
+      take(size);
+      bool const ends_run = each == Each::run || run_size() == 1;
+      if ((ends_run && is_done()) || rank + size == last) return;
       rank += size;
-      pattern.next_run(lengths, tuple);
+      if (ends_run) {
+        pattern.next_run(lengths, tuple);
+      } else {
+        ++tuple[pattern.n - 1];
+      }
     }
   }
 

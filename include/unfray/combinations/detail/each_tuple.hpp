@@ -94,10 +94,7 @@ struct VisitTuples {
     for_each_chunk(walk, team, scratch, tile, max_mean_length, [&](auto const& chunk) {
       consumer.prefetch(chunk.prefetches, walk.set.tuples_of(chunk.ordered));
       chunk.for_each_batch([this](auto const& batch) { batch.template for_each_block<true>(batch.heads(), consumer); });
-      chunk.for_each_other([&](Range lists) {
-        LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(
-            lists, tile.tuples, [&](auto const& window) { visit_window(*this, team, scratch, window); });
-      });
+      chunk.for_each_window([&](auto const& window) { visit_window(*this, team, scratch, window); });
     });
   }
 
@@ -107,8 +104,8 @@ struct VisitTuples {
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void visit_window(
       VisitTuples const& __restrict self, Team const& team, Scratch& __restrict scratch,
       Window<typename AnyWalk::Pattern> const& window) {
-    LongWalker<AnyWalk, Team> const walker{self.walk, team, scratch.stage};
-    walker.visit_in_order(window, scratch.picked, [&](auto const& block, bool is_spare) {
+    LongWalker<AnyWalk, Team> walker{self.walk, team, scratch.stage, window};
+    walker.visit_in_order(scratch.picked, [&](auto const& block, bool is_spare) {
       if (!is_spare) self.consumer(block);
     });
   }

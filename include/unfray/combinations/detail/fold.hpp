@@ -27,10 +27,11 @@ struct RuleDefaults {
 };
 
 /// Takes blocks into states, by a Rule.
-template <class Rule, class F, class Filter, int MaxValueBytes>
+template <class Rule, class F, class Filter>
 struct Fold {
   using State = typename Rule::State;
   static constexpr bool commutes = Rule::commutes;
+  static constexpr bool has_filter = !std::is_same_v<Filter, Everywhere>;
 
   Rule rule;
   F f;
@@ -47,8 +48,10 @@ struct Fold {
       states.set(lane, state);
     };
     constexpr bool is_quick = std::is_arithmetic_v<Value> && sizeof(State) <= max_quick_state_bytes;
-    if constexpr (!has_filter && Rule::branches && !is_quick && sizeof(Value) <= MaxValueBytes) {
-      auto const values = evaluate_all(block);
+    if constexpr (!has_filter && Rule::branches && !is_quick && fits_each_lane<Value>) {
+      // In a loop of its own the function can become vector code where absorb cannot, and the other way round.
+      LaneArray<Value, lanes> values;
+      for_each_lane<lanes>(block.size(), [&](Lane lane) { values.set(lane, evaluate(f, block, lane)); });
       for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, values.get(lane)); });
     } else if constexpr (!has_filter) {
       for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, evaluate(f, block, lane)); });
@@ -87,17 +90,6 @@ struct Fold {
     int count = 0;
     for (Lane lane = 0; Rule::settles && lane < lanes; ++lane) count += is_settled(states.get(lane));
     return count;
-  }
-
- private:
-  static constexpr bool has_filter = !std::is_same_v<Filter, Everywhere>;
-
-  /// In a loop of its own the function can become vector code where absorb cannot, and the other way round.
-  template <class Block>
-  UNFRAY_LANE_FUNCTION auto evaluate_all(Block const& block) const {
-    LaneArray<decltype(evaluate(f, block, 0)), Block::max_size> values;
-    for_each_lane<Block::max_size>(block.size(), [&](Lane lane) { values.set(lane, evaluate(f, block, lane)); });
-    return values;
   }
 };
 

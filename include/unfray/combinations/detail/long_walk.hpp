@@ -16,21 +16,19 @@ struct Window {
   Range lists;
   /// Those of their tuples that lie in the tile.
   Range tuples;
-  /// The element offsets of the first list, which is at the start of the stage.
+  /// The element offsets at which the stage starts.
   Lengths<Pattern> element_offsets;
-  /// If not, elements are fetched again for each run. So it is for a list that outgrows the stage, which is a window of
-  /// its own, and for Views whose elements are in few tuples each.
+  /// If not, elements are fetched again for each run. A list that outgrows the stage is such a window on its own.
   bool is_staged;
 };
 
 /// Only the last slot differs between the lanes of this block, so the elements of the others are held by value.
-template <class AnyWalk, bool InVectors, class Held, class LastElement>
+template <class AnyWalk, int MaxLanes, class Held, class LastElement>
 struct AlongRun {
   using Pattern = typename AnyWalk::Pattern;
   static constexpr int n = AnyWalk::n;
   static constexpr bool is_run = true;
-  static constexpr bool in_vectors = InVectors;
-  static constexpr int max_size = InVectors ? AnyWalk::lanes : 1;
+  static constexpr int max_size = MaxLanes;
 
   ListFacts<Pattern> const& facts;
   Held const& held;
@@ -84,7 +82,11 @@ struct AcrossHeads {
 
   UNFRAY_LANE_FUNCTION static int size() { return width; }
   UNFRAY_LANE_FUNCTION std::int64_t list(Lane /*lane*/) const { return facts.number; }
-  UNFRAY_LANE_FUNCTION Ticket ticket(Lane /*lane*/) const { return Ticket::of(Tickets<Pattern>::pack(indices)); }
+
+  UNFRAY_LANE_FUNCTION Ticket ticket(Lane lane) const {
+    Ticket const first = Tickets<Pattern>::pack(indices);
+    return {first.high + (static_cast<std::uint32_t>(lane) << Tickets<Pattern>::shift(0)), first.low};
+  }
 
   UNFRAY_LANE_FUNCTION std::int64_t tuple(Lane lane) const {
     return facts.tuples.first + rank + Pattern{}.count_before(facts.lengths, Kokkos::min<Lane>(lane, last_lane));
@@ -106,86 +108,99 @@ struct AcrossHeads {
   }
 };
 
+/// A thread's walk through a window.
 template <class AnyWalk, class Team>
 struct LongWalker {
   using Tuning = typename AnyWalk::Tuning;
   using Pattern = typename AnyWalk::Pattern;
-  using Picked = ListsWithTuples<AnyWalk::lists_per_chunk>;
 
   AnyWalk const& walk;
   Team const& team;
   typename AnyWalk::Stage& stage;
+  Window<Pattern> window;
+  /// Scalar code reads Views directly, so their elements are staged only for vector code, a list at a time.
+  std::int64_t staged_list = -1;
 
-  /// The whole team calls take(window) for windows that hold each of `lists` once, between two barriers.
-  template <class Take>
-  KOKKOS_FUNCTION void for_each_window(Range lists, Range tile_tuples, Take const& take) const {
-    while (lists.size() > 0) {
-      Window<Pattern> const window = stage_window(lists, tile_tuples);
-      team.barrier();
-      take(window);
-      team.barrier();
-      lists.first = window.lists.last;
+  /// The whole team stages as many of `lists` as there is room for, and takes at least one.
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static Window<Pattern> open(AnyWalk const& walk, Team const& team,
+                                                                        typename AnyWalk::Stage& stage, Range lists,
+                                                                        Range tile_tuples) {
+    auto const& set = walk.set;
+    Window<Pattern> window{lists, overlap(tile_tuples, set.tuples_of(lists)), set.facts(lists.first).element_offsets,
+                           false};
+    if constexpr (stages_windows) {
+      auto const room_before = [&](std::int64_t list) {
+        std::int64_t room = 0;
+        for (int source = 0; source < AnyWalk::sources; ++source) {
+          room = Kokkos::max<std::int64_t>(room, set.element_offsets[source][list] - window.element_offsets[source]);
+        }
+        return room;
+      };
+      std::int64_t const end = find_segment(room_before, {lists.first, lists.last + 1}, AnyWalk::capacity);
+      window.lists.last = Kokkos::max(end, lists.first + 1);
+      window.tuples = overlap(tile_tuples, set.tuples_of(window.lists));
+      window.is_staged = end > lists.first && window.tuples.size() > 0;
+      if (!window.is_staged) return window;
+      for_each_constant(Upto<AnyWalk::staged_slots>{}, [&](auto slot) {
+        constexpr int source = source_of<Pattern>(decltype(slot)::value);
+        std::int64_t const place = team.rank() * AnyWalk::lanes;
+        Range const offsets{window.element_offsets[source] + place, set.element_offsets[source][end]};
+        stage_elements<decltype(slot)::value>(walk, stage, window.lists, offsets, place, team.size());
+      });
     }
+    return window;
+  }
+
+  /// Whether `count` tuples of a list are worth vector code.
+  UNFRAY_LANE_FUNCTION bool suits_vectors(ListFacts<Pattern> const& list, std::int64_t count) const {
+    bool const is_at_hand = stages_windows ? window.is_staged : list.number == staged_list;
+    return step_size<AnyWalk::lanes>(list.lengths[last_source]) >= Tuning::min_vector_length &&
+           (is_at_hand || count >= Tuning::min_staged_tuples);
   }
 
   /// visit(block) for `count` tuples from the cursor on. It stops early if is_done() at the end of a run.
-  template <class Visit, class IsDone>
-  UNFRAY_LANE_FUNCTION void visit_tuples(Window<Pattern> const& window, ListFacts<Pattern> const& list,
-                                         TupleCursor<Pattern>& cursor, std::int64_t count, Visit const& visit,
-                                         IsDone const& is_done) const {
+  template <class Visit, class IsDone = Never>
+  UNFRAY_LANE_FUNCTION void visit_tuples(ListFacts<Pattern> const& list, TupleCursor<Pattern>& cursor,
+                                         std::int64_t count, Visit const& visit, IsDone const& is_done = {}) {
     if constexpr (AnyWalk::fits_lanes) {
-      int const least = window.is_staged ? Tuning::min_vector_length : Tuning::min_unstaged_vector_length;
-      if (step_size<AnyWalk::lanes>(list.lengths[last_source]) >= least) {
-        return visit_runs<true>(window, list, cursor, count, visit, is_done);
-      }
+      if (suits_vectors(list, count)) return visit_runs<AnyWalk::lanes>(list, cursor, count, visit, is_done);
     }
-    visit_runs<false>(window, list, cursor, count, visit, is_done);
+    visit_runs<1>(list, cursor, count, visit, is_done);
   }
 
-  /// The same in blocks that fill the lanes, or of one tuple each.
-  template <bool InVectors, class Visit, class IsDone>
-  UNFRAY_LANE_FUNCTION void visit_runs(Window<Pattern> window, ListFacts<Pattern> const& list,
-                                       TupleCursor<Pattern>& cursor, std::int64_t count, Visit const& visit,
-                                       IsDone const& is_done) const {
-    constexpr int max_size = InVectors ? AnyWalk::lanes : 1;
+  /// The same in blocks of at most `lanes` tuples.
+  template <int MaxLanes, class Visit, class IsDone>
+  UNFRAY_LANE_FUNCTION void visit_runs(ListFacts<Pattern> const& list, TupleCursor<Pattern>& cursor, std::int64_t count,
+                                       Visit const& visit, IsDone const& is_done, int lanes = MaxLanes) {
     bool const are_packed = Tickets<Pattern>{list.starts, list.lengths}.are_packed();
-    std::uint32_t lane_numbers[max_size];
-    for (int lane = 0; lane < max_size; ++lane) lane_numbers[lane] = lane;
-    if constexpr (InVectors && AnyWalk::Staged::are_views) {
-      // A long list among short ones is staged alone, which is twice as fast as staging each block of it.
-      Range const offsets{list.element_offsets[last_source],
-                          list.element_offsets[last_source] + list.lengths[last_source]};
-      if (!window.is_staged && offsets.size() < Kokkos::min<std::int64_t>(count, AnyWalk::capacity)) {
-        stage_elements<AnyWalk::staged_slots - 1>(walk, stage, {list.number, list.number + 1}, offsets, 0, 1);
-        window.element_offsets = list.element_offsets;
-        window.is_staged = true;
-      }
-    }
-    cursor.for_each_run(cursor.rank + count, [&](std::int64_t run_size) {
-      auto const held = hold(window, list, cursor.tuple, Upto<last>{});
+    std::uint32_t lane_numbers[MaxLanes];
+    for (int lane = 0; lane < MaxLanes; ++lane) lane_numbers[lane] = lane;
+    if constexpr (MaxLanes > 1 && !stages_windows) stage_list(list, count);
+    auto const take_run = [&](std::int64_t run_size) {
+      auto const held = hold(list, cursor.tuple, Upto<last>{});
       auto tuple = cursor.tuple;
       std::int64_t done = 0;
       do {
-        int const size = step_size<max_size>(run_size - done);
-        auto const last_element = read_along_run<InVectors>(window, list, tuple[last], size);
-        using Block = AlongRun<AnyWalk, InVectors, decltype(held), decltype(last_element)>;
-        Ticket const first = Ticket::of(are_packed ? Tickets<Pattern>::pack(tuple) : cursor.rank + done);
+        int const size = step_size<MaxLanes>(Kokkos::min<std::int64_t>(run_size - done, lanes));
+        auto const last_element = read_along_run<MaxLanes>(list, tuple[last], size);
+        using Block = AlongRun<AnyWalk, MaxLanes, decltype(held), decltype(last_element)>;
+        Ticket const first = are_packed ? Tickets<Pattern>::pack(tuple) : Ticket::of(cursor.rank + done);
         visit(walk.shown(Block{list, held, last_element, tuple, cursor.rank + done, first, lane_numbers, size}));
-        tuple[last] += max_size;
+        tuple[last] += lanes;
         keep_loop_scalar();
-      } while ((done += max_size) < run_size);
-      return !is_done();
-    });
+      } while ((done += lanes) < run_size);
+    };
+    cursor.template for_each<Each::run>(cursor.rank + count, take_run, is_done);
   }
 
-  /// The whole team calls visit(block, is_spare) for the tuples of a window, as take_in_order hands them out.
+  /// The whole team calls visit(block, is_spare) for the tuples of the window, as take_in_order hands them out.
   template <class Visit>
-  UNFRAY_LANE_FUNCTION void visit_in_order(Window<Pattern> const window, Picked& picked, Visit const& visit) const {
+  UNFRAY_LANE_FUNCTION void visit_in_order(ListsWithTuples<AnyWalk::lists_per_chunk>& picked, Visit const& visit) {
     TupleCursor<Pattern> cursor{};
     auto const take = [&](ListFacts<Pattern> const& list, std::int64_t rank, std::int64_t most, bool is_spare) {
       int const count = step_size<Tuning::tuples_per_step>(most);
       cursor.move_to(rank);
-      visit_tuples(window, list, cursor, count, [&](auto const& block) { visit(block, is_spare); }, Never{});
+      visit_tuples(list, cursor, count, [&](auto const& block) { visit(block, is_spare); });
       return count;
     };
     take_in_order(team, team.size(), walk.set, picked, window.lists, window.tuples, cursor, take);
@@ -193,84 +208,59 @@ struct LongWalker {
 
   /// visit(block) for all the tuples of `count` neighbouring heads of a product.
   template <class Visit>
-  UNFRAY_LANE_FUNCTION void visit_heads(Window<Pattern> const& window, ListFacts<Pattern> const& list,
-                                        std::int64_t head, int count, Visit const& visit) const {
-    using Block = AcrossHeads<AnyWalk, decltype(hold(window, list, {}, Upto<AnyWalk::n>{}))>;
+  UNFRAY_LANE_FUNCTION void visit_heads(ListFacts<Pattern> const& list, std::int64_t head, int count,
+                                        Visit const& visit) const {
+    using Block = AcrossHeads<AnyWalk, decltype(hold(list, {}, Upto<AnyWalk::n>{}))>;
     typename Block::Heads heads;
-    UNFRAY_UNROLL_SLOTS
-    for (int lane = 0; lane < Block::width; ++lane) {
-      heads.set(lane, element<0>(window, list, head + Kokkos::min(lane, count - 1)));
-    }
+    run_lanes<Block::width>(0, [&](Lane lane) {
+      heads.set(lane, element<0>(list, head + Kokkos::min(static_cast<int>(lane), count - 1)));
+    });
     std::int64_t const tails = Pattern{}.count_before(list.lengths, 1);
     if (tails == 0) return;
     TupleCursor<Pattern> cursor{};
     cursor.start(list.lengths, head, head * tails);
-    cursor.for_each_run(cursor.rank + tails, [&](std::int64_t size) {
+    cursor.template for_each<Each::run>(cursor.rank + tails, [&](std::int64_t size) {
       auto tuple = cursor.tuple;
       for (std::int64_t step = 0; step < size; ++step, ++tuple[last]) {
-        visit(Block{list, heads, hold(window, list, tuple, Upto<AnyWalk::n>{}), tuple, cursor.rank + step, count - 1});
+        visit(Block{list, heads, hold(list, tuple, Upto<AnyWalk::n>{}), tuple, cursor.rank + step, count - 1});
       }
-      return true;
     });
   }
 
  private:
   static constexpr int last = AnyWalk::n - 1;
   static constexpr int last_source = AnyWalk::sources - 1;
+  static constexpr bool stages_windows = AnyWalk::can_stage && !AnyWalk::Staged::are_views;
 
-  /// Gives a function from a lane to the element of the last slot, `size` of which are wanted from `index` on.
-  template <bool InVectors>
-  UNFRAY_LANE_FUNCTION auto read_along_run(Window<Pattern> const& window, ListFacts<Pattern> const& list,
-                                           std::int64_t index, [[maybe_unused]] int size) const {
-    if constexpr (!InVectors) {
-      return [&, index](Lane lane) { return element<last>(window, list, index + lane); };
-    } else {
-      // Vector code reads only the stage.
-      std::int64_t const offset = list.element_offsets[last_source] + index;
-      std::int64_t place = offset - window.element_offsets[last_source];
-      if (!window.is_staged) [[unlikely]] {
-        place = team.rank() * AnyWalk::lanes;
-        stage_elements<AnyWalk::staged_slots - 1>(walk, stage, {list.number, list.number + 1}, {offset, offset + size},
-                                                  place, 1);
-      }
-      return [&array = AnyWalk::template staged<last>(stage), place](Lane lane) { return array.get(place + lane); };
-    }
+  /// Stages the last source of one list, unless it is too long for the stage or for the `count` tuples that are wanted.
+  UNFRAY_LANE_FUNCTION void stage_list(ListFacts<Pattern> const& list, std::int64_t count) {
+    if (list.number == staged_list) return;
+    std::int64_t const first = list.element_offsets[last_source];
+    std::int64_t const length = list.lengths[last_source];
+    window.is_staged = length <= AnyWalk::capacity && length / 2 <= count;
+    window.element_offsets = list.element_offsets;
+    staged_list = window.is_staged ? list.number : -1;
+    if (window.is_staged) stage_last_slot(list, {first, first + length});
   }
 
-  /// As many of `lists` as the stage holds, and at least one.
-  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION Window<Pattern> stage_window(Range lists, Range tile_tuples) const {
-    auto const& set = walk.set;
-    Window<Pattern> window{lists, {}, set.facts(lists.first).element_offsets, false};
-    window.lists.last = Kokkos::min(lists.last, lists.first + AnyWalk::lists_per_chunk);
-    auto const room_before = [&](std::int64_t list) {
-      std::int64_t room = 0;
-      for (int source = 0; source < AnyWalk::sources; ++source) {
-        room = Kokkos::max<std::int64_t>(room, set.element_offsets[source][list] - window.element_offsets[source]);
-      }
-      return room;
-    };
-    if constexpr (AnyWalk::can_stage) {
-      std::int64_t const end = find_segment(room_before, {lists.first, window.lists.last + 1}, AnyWalk::capacity);
-      window.is_staged = end > lists.first;
-      window.lists.last = window.is_staged ? end : end + 1;
+  UNFRAY_LANE_FUNCTION void stage_last_slot(ListFacts<Pattern> const& list, Range offsets) const {
+    stage_elements<AnyWalk::staged_slots - 1>(walk, stage, {list.number, list.number + 1}, offsets, 0, 1);
+  }
+
+  /// Gives a function from a lane to the element of the last slot, `size` of which are wanted from `index` on.
+  template <int MaxLanes>
+  UNFRAY_LANE_FUNCTION auto read_along_run(ListFacts<Pattern> const& list, std::int64_t index,
+                                           [[maybe_unused]] int size) const {
+    if constexpr (MaxLanes == 1) {
+      return [&, index](Lane lane) { return element<last>(list, index + lane); };
+    } else {
+      // Vector code reads only the stage. A thread with several lanes is a team of its own, so all of that is free.
+      std::int64_t const offset = list.element_offsets[last_source] + index;
+      std::int64_t const place = window.is_staged ? offset - window.element_offsets[last_source] : 0;
+      if (!window.is_staged) [[unlikely]]
+        stage_last_slot(list, {offset, offset + size});
+      return [&array = AnyWalk::template staged<last>(stage), place](Lane lane) { return array.get(place + lane); };
     }
-    window.tuples = overlap(tile_tuples, set.tuples_of(window.lists));
-    if constexpr (AnyWalk::can_stage) {
-      // Views are staged only for vector code, and only where that repays the copy.
-      std::int64_t const room = room_before(window.lists.last);
-      window.is_staged =
-          window.is_staged && window.tuples.size() > 0 &&
-          (!AnyWalk::Staged::are_views || (step_size<AnyWalk::lanes>(room) >= Tuning::min_vector_length &&
-                                           window.tuples.size() > Tuning::min_uses_of_staged_view * room));
-      if (!window.is_staged) return window;
-      for_each_constant(Upto<AnyWalk::staged_slots>{}, [&](auto slot) {
-        constexpr int source = source_of<Pattern>(decltype(slot)::value);
-        std::int64_t const place = team.rank() * AnyWalk::lanes;
-        Range const offsets{window.element_offsets[source] + place, set.element_offsets[source][window.lists.last]};
-        stage_elements<decltype(slot)::value>(walk, stage, window.lists, offsets, place, team.size());
-      });
-    }
-    return window;
   }
 
   /// Copies the elements at these offsets to the stage from `place` on. The thread takes turns with `threads` others.
@@ -314,10 +304,9 @@ struct LongWalker {
   }
 
   template <int Slot>
-  UNFRAY_LANE_FUNCTION auto element([[maybe_unused]] Window<Pattern> const& window, ListFacts<Pattern> const& list,
-                                    std::int64_t index) const {
+  UNFRAY_LANE_FUNCTION auto element(ListFacts<Pattern> const& list, std::int64_t index) const {
     constexpr int source = source_of<Pattern>(Slot);
-    if constexpr (AnyWalk::can_stage && !AnyWalk::Staged::are_views) {
+    if constexpr (stages_windows) {
       std::int64_t const place = list.element_offsets[source] - window.element_offsets[source] + index;
       if (window.is_staged) return AnyWalk::template staged<Slot>(stage).get(place);
     }
@@ -325,12 +314,11 @@ struct LongWalker {
   }
 
   template <int... Slot>
-  UNFRAY_LANE_FUNCTION auto hold([[maybe_unused]] Window<Pattern> const& window,
-                                 [[maybe_unused]] ListFacts<Pattern> const& list,
+  UNFRAY_LANE_FUNCTION auto hold([[maybe_unused]] ListFacts<Pattern> const& list,
                                  [[maybe_unused]] Tuple<Pattern> const& tuple,
                                  std::integer_sequence<int, Slot...> /*slots*/) const {
     using Held = MixedArray<typename AnyWalk::Elements::template Element<Slot>...>;
-    return Held{{element<Slot>(window, list, tuple[Slot])}...};
+    return Held{{element<Slot>(list, tuple[Slot])}...};
   }
 };
 

@@ -42,7 +42,11 @@ struct ReduceTiles {
       } else {
         reduce_short_lists(team, scratch, chunk);
       }
-      chunk.for_each_other([&](Range lists) { reduce_in_order(team, scratch, tile, lists); });
+      chunk.for_each_window([&](Window<Pattern> const& window) {
+        Range const groups = groups_of(window.lists, tile);
+        if (window.tuples.size() <= 0) return finish_empty({groups.first + team.rank(), groups.last}, team.size());
+        if (groups.size() > 0) reduce_window(*this, team, scratch, tile, window, groups);
+      });
     });
   }
 
@@ -149,15 +153,6 @@ struct ReduceTiles {
   }
 
   template <class Team>
-  KOKKOS_FUNCTION void reduce_in_order(Team const& team, Scratch& scratch, Tile const& tile, Range lists) const {
-    LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(lists, tile.tuples, [&](auto const& window) {
-      Range const here = groups_of(window.lists, tile);
-      if (window.tuples.size() <= 0) return finish_empty({here.first + team.rank(), here.last}, team.size());
-      if (here.size() > 0) reduce_window(*this, team, scratch, tile, window, here);
-    });
-  }
-
-  template <class Team>
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void reduce_window(
       ReduceTiles const& __restrict self, Team const& team, Scratch& scratch, Tile const tile,
       Window<Pattern> const window, Range const groups) {
@@ -166,14 +161,17 @@ struct ReduceTiles {
     bool const together = groups.size() * 4 < team.size() &&
                           window.tuples.size() > groups.size() * groups.size() * Tuning::tuples_per_join;
     auto const first_group_of = [&](std::int64_t entry) { return self.groups_before(window.lists.first + entry); };
-    SegmentCursor entries(first_group_of, window.lists.size(), groups);
+    std::int64_t entry = 0;
     ListFacts<Pattern> list{};
     Range list_groups{0, 0};
-    LongWalker<AnyWalk, Team> const walker{self.walk, team, scratch.stage};
+    LongWalker<AnyWalk, Team> walker{self.walk, team, scratch.stage, window};
     int const threads = together ? 1 : team.size();
     for (std::int64_t group = groups.first + team.rank() % threads; group < groups.last;) {
       if (group >= list_groups.last) {
-        std::int64_t const entry = entries.advance_to(group);
+        // Mostly the group lies in one of the next few lists.
+        bool const is_near = entry + 4 < window.lists.size() && group < first_group_of(entry + 4);
+        entry = ByHead ? find_segment(first_group_of, {entry, is_near ? entry + 4 : window.lists.size()}, group)
+                       : group - window.lists.first;
         list = set.facts(window.lists.first + entry);
         list_groups = {first_group_of(entry), first_group_of(entry + 1)};
       }
@@ -181,11 +179,12 @@ struct ReduceTiles {
       if constexpr (ByHead && AnyWalk::sources > 1 && AnyWalk::fits_lanes) {
         bool const is_whole = list.tuples.first >= tile.tuples.first && list.tuples.last <= tile.tuples.last;
         if (is_whole && !together && self.suits_head_lanes(list)) {
-          group += threads * self.reduce_heads(walker, window, list, group, head);
+          while (group < list_groups.last)
+            group += threads * self.reduce_heads(walker, list, group, group - list_groups.first);
           continue;
         }
       }
-      self.reduce_group(walker, scratch, tile, window, list, group, head, together);
+      self.reduce_group(walker, scratch, tile, list, group, head, together);
       group += threads;
     }
   }
@@ -194,32 +193,31 @@ struct ReduceTiles {
   UNFRAY_LANE_FUNCTION static bool suits_head_lanes(ListFacts<Pattern> const& list) {
     std::int64_t const spare = AcrossHeads<AnyWalk, char>::width - list.lengths[0];
     std::int64_t const length = list.lengths[AnyWalk::sources - 1];
-    return Tickets<Pattern>{list.starts, list.lengths}.are_packed() && length <= Tuning::max_tuples_in_one_state &&
+    return Tickets<Pattern>{list.starts, list.lengths}.are_packed() && length <= Tuning::max_tails_across_heads &&
            spare * length <= Tuning::max_spare_tuples;
   }
 
   /// Answers for neighbouring heads of a product, one in each lane, and says for how many. To match each of about 7
   /// elements with the nearest of 7 others, that is four times as fast as lanes along such short runs.
   template <class Walker>
-  UNFRAY_LANE_FUNCTION int reduce_heads(Walker const& walker, Window<Pattern> const& window,
-                                        ListFacts<Pattern> const& list, std::int64_t group, std::int64_t head) const {
+  UNFRAY_LANE_FUNCTION int reduce_heads(Walker const& walker, ListFacts<Pattern> const& list, std::int64_t group,
+                                        std::int64_t head) const {
     using Block = AcrossHeads<AnyWalk, char>;
     int const count = step_size<Block::width>(list.lengths[0] - head);
     LaneArray<State, Block::max_size> states;
-    UNFRAY_UNROLL_SLOTS
-    for (Lane lane = 0; lane < Block::width; ++lane) states.set(lane, fold.rule.identity());
-    walker.visit_heads(window, list, head, count, [&](auto const& block) { fold.absorb_by_lane(block, states); });
+    run_lanes<Block::width>(0, [&](Lane lane) { states.set(lane, fold.rule.identity()); });
+    walker.visit_heads(list, head, count, [&](auto const& block) { fold.absorb_by_lane(block, states); });
     for (Lane lane = 0; lane < count; ++lane) {
-      fold.rule.finish(group + lane, states.get(lane), Tickets<Pattern>{list.starts, {}, lane});
+      fold.rule.finish(group + lane, states.get(lane), Tickets<Pattern>{list.starts});
     }
     return count;
   }
 
   /// Answers for one group, or leaves what the tile knows of it to JoinTiles.
   template <class Walker>
-  UNFRAY_LANE_FUNCTION void reduce_group(Walker const& walker, Scratch& scratch, Tile const& tile,
-                                         Window<Pattern> const& window, ListFacts<Pattern> const& list,
-                                         std::int64_t group, std::int64_t head, bool together) const {
+  UNFRAY_LANE_FUNCTION void reduce_group(Walker& walker, Scratch& scratch, Tile const& tile,
+                                         ListFacts<Pattern> const& list, std::int64_t group, std::int64_t head,
+                                         bool together) const {
     auto const& set = walk.set;
     Range all = list.tuples;
     if constexpr (ByHead) {
@@ -238,7 +236,7 @@ struct ReduceTiles {
       TupleCursor<Pattern> cursor{};
       cursor.start(list.lengths, head, all.first - list.tuples.first);
       cursor.move_to(own.first - list.tuples.first);
-      absorb_tuples(walker, window, list, cursor, own.size(), state);
+      absorb_tuples(walker, list, cursor, own.size(), state);
     }
     if (together) join_threads(walker.team, fold.rule, state, scratch.states.items);
     if (together && walker.team.rank() != 0) return;
@@ -255,35 +253,37 @@ struct ReduceTiles {
 
   /// Takes `count` tuples from the cursor on into a state that has none yet.
   template <class Walker>
-  UNFRAY_LANE_FUNCTION void absorb_tuples(Walker const& walker, Window<Pattern> const& window,
-                                          ListFacts<Pattern> const& list, TupleCursor<Pattern>& cursor,
+  UNFRAY_LANE_FUNCTION void absorb_tuples(Walker& walker, ListFacts<Pattern> const& list, TupleCursor<Pattern>& cursor,
                                           std::int64_t count, State& state) const {
-    if constexpr (AnyFold::commutes && AnyWalk::fits_lanes) {
-      if (count > Tuning::max_tuples_in_one_state) {
-        LaneStates states;
-        for (Lane lane = 0; lane < lanes; ++lane) states.set(lane, state);
-        walker.template visit_runs<true>(
-            window, list, cursor, count, [&](auto const& block) { fold.absorb_by_lane(block, states); },
-            [&] { return fold.count_settled(states, lanes) > 0; });
-        state = join_lanes(states);
-        return;
-      }
+    auto const absorb = [&](auto const& block) { fold.absorb_in_order(block, state); };
+    auto const is_settled = [&] { return fold.is_settled(state) != 0; };
+    if constexpr (!AnyFold::commutes || !AnyWalk::fits_lanes) {
+      walker.visit_tuples(list, cursor, count, absorb, is_settled);
+    } else if (!walker.suits_vectors(list, count)) {
+      walker.template visit_runs<1>(list, cursor, count, absorb, is_settled);
+    } else {
+      int const used = count < Tuning::min_tuples_for_all_lanes ? Tuning::few_lanes : lanes;
+      LaneStates states;
+      for (Lane lane = 0; lane < lanes; ++lane) states.set(lane, state);
+      walker.template visit_runs<lanes>(
+          list, cursor, count, [&](auto const& block) { fold.absorb_by_lane(block, states); },
+          [&] { return fold.count_settled(states, lanes) > 0; }, used);
+      join_lanes<lanes / 2>(states, used);
+      state = states.get(0);
     }
-    walker.visit_tuples(
-        window, list, cursor, count, [&](auto const& block) { fold.absorb_in_order(block, state); },
-        [&] { return fold.is_settled(state) != 0; });
   }
 
-  template <class States>
-  UNFRAY_LANE_FUNCTION State join_lanes(States& states) const {
-    for (int half = lanes / 2; half > 0; half /= 2) {
-      for_each_lane<lanes / 2>(half, [&](Lane lane) {
+  /// Joins the states of the first `used` lanes into the first, by halves.
+  template <int Half>
+  UNFRAY_LANE_FUNCTION void join_lanes(LaneStates& states, int used) const {
+    if (Half > 0 && Half < used) {
+      run_lanes<Half>(0, [&](Lane lane) {
         State state = states.get(lane);
-        fold.rule.join(state, states.get(lane + half));
+        fold.rule.join(state, states.get(lane + Half));
         states.set(lane, state);
       });
     }
-    return states.get(0);
+    if constexpr (Half > 1) join_lanes<Half / 2>(states, used);
   }
 };
 
@@ -294,8 +294,8 @@ void reduce_plan(std::string_view call, Exec const& exec, AnyPlan const& plan, E
   using AnyWalk = WalkOf<AnyPlan, Elements, State>;
   using Tuning = typename AnyWalk::Tuning;
   std::int64_t const least_cost = plan.size() / (Tuning::max_tiles + plan.set.list_count / 32);
-  ReduceTiles<AnyWalk, Fold<Rule, F, Filter, Tuning::max_lane_bytes>, ByHead> kernel{
-      make_walk<State>(call, plan, elements, least_cost), {rule, f, filter}};
+  ReduceTiles<AnyWalk, Fold<Rule, F, Filter>, ByHead> kernel{make_walk<State>(call, plan, elements, least_cost),
+                                                             {rule, f, filter}};
   std::int64_t const tiles = kernel.walk.tiling.tiles();
   typename InstanceBuffers<Exec>::Loan loan;
   if (kernel.walk.tiling.cuts_lists()) {

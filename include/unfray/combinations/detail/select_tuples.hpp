@@ -111,11 +111,8 @@ struct SelectTuples {
       chunk.for_each_batch([this, &scratch, lists, rows](auto const& batch) {
         this->select_batch(batch, scratch.passed, lists.first, rows);
       });
-      chunk.for_each_other([&](Range others) {
-        LongWalker<AnyWalk, Team>{walk, team, scratch.stage}.for_each_window(
-            others, tile.tuples,
-            [&](auto const& window) { select_window(*this, team, scratch, window, lists.first, rows); });
-      });
+      chunk.for_each_window(
+          [&](auto const& window) { select_window(*this, team, scratch, window, lists.first, rows); });
       if (is_storing) return;
       scan_with_total(team, scratch.passed, static_cast<int>(lists.size()));
       for (std::int64_t list = lists.first + team.rank(); list < lists.last; list += team.size()) {
@@ -151,8 +148,8 @@ struct SelectTuples {
       SelectTuples const& __restrict self, Team const& team, Scratch& __restrict scratch,
       Window<typename AnyWalk::Pattern> const& window, std::int64_t first_list, Range rows) {
     if (self.is_storing) rows.first += scratch.passed[window.lists.first - first_list];
-    LongWalker<AnyWalk, Team> const walker{self.walk, team, scratch.stage};
-    walker.visit_in_order(window, scratch.picked, [&](auto const& block, bool is_spare) {
+    LongWalker<AnyWalk, Team> walker{self.walk, team, scratch.stage, window};
+    walker.visit_in_order(scratch.picked, [&](auto const& block, bool is_spare) {
       auto const passing =
           PassingLanes<std::remove_cvref_t<decltype(block)>::max_size>::of(self.filter, self.predicate, block);
       int const count = is_spare ? 0 : passing.count();

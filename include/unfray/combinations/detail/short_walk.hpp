@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 #include <unfray/combinations/detail/length_order.hpp>
+#include <unfray/combinations/detail/long_walk.hpp>
 #include <unfray/core/team/prefetch_queue.hpp>
 
 // The walk across lists, for short ones. A thread's lanes hold a "batch" of lists of falling length, and
@@ -49,7 +50,7 @@ struct AcrossLists {
   UNFRAY_LANE_FUNCTION int size() const { return lanes; }
   UNFRAY_LANE_FUNCTION std::int64_t list(Lane lane) const { return batch.lists[lane]; }
   UNFRAY_LANE_FUNCTION std::int64_t tuple(Lane lane) const { return batch.next_tuples[lane]; }
-  UNFRAY_LANE_FUNCTION Ticket ticket(Lane /*lane*/) const { return Ticket::of(Tickets<Pattern>::pack(indices)); }
+  UNFRAY_LANE_FUNCTION Ticket ticket(Lane /*lane*/) const { return Tickets<Pattern>::pack(indices); }
 
   UNFRAY_LANE_FUNCTION TupleLocation<n> location(Lane lane) const {
     return locate<Pattern>(indices, batch.starts_of(lane));
@@ -112,26 +113,23 @@ struct BatchWalker {
   /// the end of a run. A block's tuple(lane) is right only if CountsTuples, and if no walk stopped early.
   template <bool CountsTuples, class Visit, class IsDone = Never>
   UNFRAY_LANE_FUNCTION void for_each_block(Range own_heads, Visit const& visit, IsDone const& is_done = {}) const {
-    Pattern const pattern{};
     Lengths<Pattern> const wide = converted<std::int64_t>(lengths);
-    std::int64_t left = pattern.count_before(wide, own_heads.last) - pattern.count_before(wide, own_heads.first);
-    if (left == 0) return;
-    Tuple<Pattern, int> indices;
-    pattern.start(static_cast<int>(own_heads.first), indices);
-    // One flat loop, since runs are so short that a compiler's preparations for each would cost a tenth of the time.
-    while (true) {
-      int const busy = lanes_with(AnyWalk::sources - 1, pattern.furthest(indices));
-      visit(walk.shown(AcrossLists<AnyWalk>{stage, batch, indices, busy}));
-      if constexpr (CountsTuples) for_each_lane<AnyWalk::lanes>(busy, [&](Lane lane) { ++batch.next_tuples[lane]; });
-      --left;
-      if (indices[AnyWalk::n - 1] + 1 < pattern.run_end(lengths, indices)) {
-        ++indices[AnyWalk::n - 1];
-        continue;
-      }
-      prefetches.fetch(Tuning::lines_per_run);
-      if (left == 0 || is_done()) return;
-      pattern.next_run(lengths, indices);
-    }
+    Range const ranks{Pattern{}.count_before(wide, own_heads.first), Pattern{}.count_before(wide, own_heads.last)};
+    if (ranks.size() == 0) return;
+    TupleCursor<Pattern, int> cursor{};
+    cursor.start(lengths, static_cast<int>(own_heads.first), ranks.first);
+    cursor.template for_each<Each::tuple>(
+        ranks.last,
+        [&](int /*size*/) {
+          int const busy = lanes_with(AnyWalk::sources - 1, Pattern{}.furthest(cursor.tuple));
+          visit(walk.shown(AcrossLists<AnyWalk>{stage, batch, cursor.tuple, busy}));
+          if constexpr (CountsTuples)
+            for_each_lane<AnyWalk::lanes>(busy, [&](Lane lane) { ++batch.next_tuples[lane]; });
+        },
+        [&] {
+          prefetches.fetch(Tuning::lines_per_run);
+          return is_done();
+        });
   }
 };
 
@@ -168,7 +166,7 @@ UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void prefetch_elements(AnyWalk const& walk
   for (auto const* offsets : walk.set.element_offsets.items) queue.add(offsets, sizeof(*offsets), next);
 }
 
-/// Shares a chunk's lists between the two walks. The whole team calls for_each_batch, and then for_each_other.
+/// Shares a chunk's lists between the two walks. The whole team calls for_each_batch, and then for_each_window.
 template <class AnyWalk, class Team>
 struct Chunk {
   using Tuning = typename AnyWalk::Tuning;
@@ -178,6 +176,7 @@ struct Chunk {
   Team const& team;
   typename AnyWalk::Stage& stage;
   PrefetchQueue<Tuning::team_size>& prefetches;
+  Range tile_tuples;
   Range lists;
   /// Those that are in `order`. All their tuples lie in the tile.
   Range ordered;
@@ -204,14 +203,21 @@ struct Chunk {
     }
   }
 
-  /// take(lists) for the neighbouring lists that no batch had, but for ordered ones with no tuples.
+  /// The whole team calls take(window), between two barriers, for windows that hold the lists that no batch had, but
+  /// for ordered ones with no tuples.
   template <class Take>
-  UNFRAY_LANE_FUNCTION void for_each_other(Take const& take) const {
+  UNFRAY_LANE_FUNCTION void for_each_window(Take const& take) const {
     for (int place = -1; place <= long_end; ++place) {
-      Range const others = place < 0           ? Range{lists.first, ordered.first}
-                           : place == long_end ? Range{ordered.last, lists.last}
-                                               : Range{order.list(place), order.list(place) + 1};
-      if (others.size() > 0) take(others);
+      Range others = place < 0           ? Range{lists.first, ordered.first}
+                     : place == long_end ? Range{ordered.last, lists.last}
+                                         : Range{order.list(place), order.list(place) + 1};
+      while (others.size() > 0) {
+        Window<Pattern> const window = LongWalker<AnyWalk, Team>::open(walk, team, stage, others, tile_tuples);
+        team.barrier();
+        take(window);
+        team.barrier();
+        others.first = window.lists.last;
+      }
     }
   }
 
@@ -285,7 +291,7 @@ UNFRAY_LANE_FUNCTION void for_each_chunk(AnyWalk const& walk, Team const& team, 
     }
     PrefetchQueue<AnyWalk::Tuning::team_size> prefetches;
     take(Chunk<AnyWalk, Team>{
-        walk, team, scratch.stage, prefetches, lists, ordered, {team, scratch.order, walk, ordered}});
+        walk, team, scratch.stage, prefetches, tile.tuples, lists, ordered, {team, scratch.order, walk, ordered}});
   }
 }
 

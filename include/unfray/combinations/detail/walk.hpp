@@ -37,17 +37,15 @@ struct Ticket {
   UNFRAY_LANE_FUNCTION std::int64_t number() const { return (std::int64_t{high} << 31) + low; }
 };
 
-/// The tickets of one list. Their numbers are a tuple's indices packed together, or its rank if they do not fit.
+/// The tickets of one list. They hold a tuple's indices, the first half in `high`, or its rank if those do not fit.
 template <class Pattern>
 struct Tickets {
   static constexpr int n = Pattern::fixed_n;
-  static constexpr int index_bits = 62 / n;
+  static constexpr int index_bits = 31 / (n - n / 2);
 
   Lengths<Pattern> starts;
   /// They may be left out for a list whose indices are known to fit.
   Lengths<Pattern> lengths = {};
-  /// Added to the head of a packed ticket, for lanes that share their tickets.
-  std::int64_t head_shift = 0;
 
   UNFRAY_LANE_FUNCTION bool are_packed() const {
     std::int64_t longest = 0;
@@ -56,30 +54,29 @@ struct Tickets {
     return longest <= std::int64_t{1} << index_bits;
   }
 
-  UNFRAY_LANE_FUNCTION static std::int64_t pack(auto const& tuple) {
-    std::int64_t number = 0;
-    UNFRAY_UNROLL_SLOTS
-    for (int slot = 0; slot < n; ++slot) number = number << index_bits | tuple[slot];
-    return number;
+  UNFRAY_LANE_FUNCTION static Ticket pack(auto const& tuple) {
+    Ticket ticket{0, 0};
+    for_each_constant(Upto<n>{}, [&](auto slot) {
+      constexpr int number = decltype(slot)::value;
+      (number < n / 2 ? ticket.high : ticket.low) |= static_cast<std::uint32_t>(tuple[number]) << shift(number);
+    });
+    return ticket;
   }
 
   /// It means nothing if the ticket does not exist.
   UNFRAY_LANE_FUNCTION TupleLocation<n> location(Ticket ticket) const {
-    std::int64_t const number = ticket.number();
-    if (!are_packed() && ticket.exists()) return locate<Pattern>(unrank(Pattern{}, lengths, number), starts);
+    if (!are_packed() && ticket.exists()) return locate<Pattern>(unrank(Pattern{}, lengths, ticket.number()), starts);
     Tuple<Pattern> tuple{};
     UNFRAY_UNROLL_SLOTS
     for (int slot = 0; slot < n; ++slot) {
-      tuple[slot] = number >> (index_bits * (n - 1 - slot)) & ((std::int64_t{1} << index_bits) - 1);
+      tuple[slot] = (slot < n / 2 ? ticket.high : ticket.low) >> shift(slot) & ((1U << index_bits) - 1);
     }
-    tuple[0] += head_shift;
     return locate<Pattern>(tuple, starts);
   }
-};
 
-/// The is_done of a walk that goes on to the end.
-struct Never {
-  UNFRAY_LANE_FUNCTION bool operator()() const { return false; }
+  UNFRAY_LANE_FUNCTION static constexpr int shift(int slot) {
+    return index_bits * ((slot < n / 2 ? n / 2 : n) - 1 - slot);
+  }
 };
 
 template <class AllElements, class Numbers>
@@ -125,7 +122,7 @@ struct Walk {
   static constexpr int capacity = can_stage ? stage_room : 0;
   using Stage = typename Staged::template Arrays<can_stage ? capacity + overrun : 0>;
 
-  static constexpr bool fits_lanes = capacity >= team_size * Tuning::lanes && sizeof(State) <= Tuning::max_lane_bytes &&
+  static constexpr bool fits_lanes = capacity >= team_size * Tuning::lanes && sizeof(State) <= max_lane_value_bytes &&
                                      Staged::bytes <= Tuning::max_lane_element_bytes;
   static constexpr int lanes = fits_lanes ? Tuning::lanes : 1;
 

@@ -104,7 +104,7 @@ struct WriteIndices {
 
   struct Scratch {
     typename Writer::Scratch writer;
-    ListsWithTuples<Tuning::lists_per_chunk> picked;
+    ListsWithTuples<Tuning::lists_per_index_chunk> picked;
     CursorRoom<Tuning, Pattern> room;
   };
 
@@ -135,15 +135,14 @@ struct WriteIndices {
         return count;
       }
       cursor.move_to(rank);
-      cursor.for_each_run(rank + count, [&](std::int64_t size) {
+      cursor.template for_each<Each::run>(rank + count, [&](std::int64_t size) {
         auto const first_row = [&](int slot) { return base(slot) + cursor.tuple[slot]; };
         writer.count_up(list.tuples.first + cursor.rank, static_cast<int>(size), first_row);
-        return true;
       });
       return count;
     };
-    for (std::int64_t first = tile.touched.first; first < tile.touched.last; first += Tuning::lists_per_chunk) {
-      Range const lists{first, Kokkos::min(first + Tuning::lists_per_chunk, tile.touched.last)};
+    for (std::int64_t first = tile.touched.first; first < tile.touched.last; first += Tuning::lists_per_index_chunk) {
+      Range const lists{first, Kokkos::min(first + Tuning::lists_per_index_chunk, tile.touched.last)};
       take_in_order(team, scratch.room.threads(team.size(), set.pattern.n), set, scratch.picked, lists,
                     overlap(tile.tuples, set.tuples_of(lists)), cursor, write);
     }

@@ -23,12 +23,11 @@ struct CombinationsTuning {
   static constexpr int lanes = tuned(hardware, 64, 1);
   /// The same for the heads of a product, where each has an answer, and the most tuples that spare lanes may repeat.
   static constexpr int head_lanes = 8;
-  static constexpr int max_spare_tuples = 32;
+  static constexpr int max_spare_tuples = 64;
   /// The tuples of one list that a thread takes in a row, where a team takes them in order.
   static constexpr int tuples_per_step = tuned(hardware, 1 << 24, 1);
   // No thread knows how much another takes in a step, so a team is wide in threads or in steps, and never in both.
   static_assert(team_size == 1 || (lanes == 1 && tuples_per_step == 1));
-  static constexpr int max_lane_bytes = max_lane_value_bytes;
   /// A thread has no more lanes than one for larger elements.
   static constexpr int max_lane_element_bytes = 512;
 
@@ -38,11 +37,11 @@ struct CombinationsTuning {
   static constexpr int counter_bytes = tuned(hardware, 16 << 10, scratch_bytes / 12);
   static constexpr int max_stage_bytes = 176 << 10;
 
-  /// The plan's scan takes this many lists in a step.
+  /// Planning takes this many lists in a step.
   static constexpr int lists_per_scan_step = tuned(hardware, 64, 1);
-  /// The bounds of this many lists are copied past the cache, which leaves it to their counts.
+  /// From this many lists on, their bounds are copied past the cache, which then keeps their counts for the scan.
   static constexpr std::int64_t min_streamed_lists = 1 << 21;
-  /// It looks up the tuples of a list that is shorter than this.
+  /// Planning looks up the number of tuples of a list that is shorter than this.
   static constexpr int max_counted_length = tuned(hardware, 128, 16);
 
   /// A list costs as much as this many tuples. The sizes of tiles never depend on the number of threads.
@@ -76,7 +75,7 @@ struct CombinationsTuning {
   /// each head or each tuple has a result, which such lanes scatter; and for a function that must run as scalar code.
   static constexpr int max_mean_length_of_singles = 64;
   static constexpr int max_scattered_heads = tuned(hardware, 128, 2);
-  static constexpr int max_scattered_product_heads = tuned(hardware, 12, 2);
+  static constexpr int max_scattered_product_heads = tuned(hardware, 6, 2);
   static constexpr int max_scattered_length = tuned(hardware, 16, 2);
   static constexpr int max_scalar_length = tuned(hardware, 5, 2);
   /// Nor is a list with this many tuples more than twice those of the list that many places after it in length.
@@ -93,11 +92,13 @@ struct CombinationsTuning {
 
   /// Along a shorter list than this, runs are too short for vector code, and plain loops are twice as fast.
   static constexpr int min_vector_length = 12;
-  static constexpr int min_unstaged_vector_length = 64;
-  /// The elements of Views are staged only where they are in more tuples each than this.
-  static constexpr int min_uses_of_staged_view = 8;
-  /// With more tuples of a group than this, a thread gives each of its lanes a state.
-  static constexpr std::int64_t max_tuples_in_one_state = tuned<std::int64_t>(hardware, 96, int64_max);
+  /// Fewer tuples than this do not repay staging the elements of a View, which only vector code needs.
+  static constexpr int min_staged_tuples = 64;
+  /// A group with fewer tuples than this is spread over only that many lanes, whose states are sooner joined.
+  static constexpr int min_tuples_for_all_lanes = 384;
+  static constexpr int few_lanes = tuned(hardware, 16, 1);
+  /// Heads with more tails than this fill the lanes with those.
+  static constexpr std::int64_t max_tails_across_heads = tuned<std::int64_t>(hardware, 128, int64_max);
   /// A thread visits about this many tuples in the time that a team takes to share out a group and join its answer.
   static constexpr int tuples_per_join = 32;
   /// A team finishes the groups that this many tiles left unfinished.
@@ -105,6 +106,8 @@ struct CombinationsTuning {
 
   /// A run-time n up to this has its indices written by the code of a compile-time one.
   static constexpr int max_compiled_n = tuned(hardware, 6, 4);
+  /// The writer of indices picks the lists with tuples from this many at a time, so that its reads and writes overlap.
+  static constexpr int lists_per_index_chunk = tuned(hardware, 128, lists_per_chunk);
   /// Among this many lists, the indices of short ones are copied from a table of at most that many.
   static constexpr int min_lists_for_table = 64;
   static constexpr int max_table_indices = 32 << 10;

@@ -35,7 +35,7 @@ struct FoldPairs {
   static constexpr int blocks = lanes;
   struct alignas(sizeof(double) * lanes) alignas(State) States : LaneArray<State, lanes> {};
 
-  tuples::Fold<Rule, F, tuples::Everywhere, Tuning::max_lane_bytes> fold;
+  tuples::Fold<Rule, F, tuples::Everywhere> fold;
 
   UNFRAY_LANE_FUNCTION static Reads reads() { return Reads::separations; }
 
