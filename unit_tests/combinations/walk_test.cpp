@@ -152,8 +152,8 @@ TEST(ForEach, TellsEachTupleItsPlaceInListsOfAnyLength) {
 TEST(ForEach, TakesTheElementsOfAFunctionWhetherOrNotTheyFitTheStage) {
   std::mt19937 random(17);
   using Pairs = decltype(unfray::cartesian(Exec{}, LooseLists(), Lists()));
-  int const held =
-      unfray::detail::tuples::WalkOf<unfray::detail::tuples::PlanOf<Pairs>, ValueAt, std::uint16_t>::capacity;
+  int const held = unfray::detail::tuples::WalkOf<std::remove_cvref_t<decltype(internals_of(std::declval<Pairs>()))>,
+                                                  ValueAt, std::uint16_t>::capacity;
   Integers lengths = mixed_lengths(random, 30);
   std::fill_n(lengths.begin() + 5, 6, 1);
   HostLists const few = scattered(lengths, random);

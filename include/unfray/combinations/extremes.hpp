@@ -34,16 +34,6 @@ concept TupleScore =
       decltype(score){};
     };
 
-namespace detail::tuples {
-
-template <class Exec, class Groups, class Elements, class F>
-using ExtremesOf = Extremes<ResultOf<F, Groups, Elements>, typename Exec::memory_space>;
-
-template <class Exec, class Groups, class Elements, class F>
-using BestTuplesOf = BestTuples<ResultOf<F, Groups, Elements>, typename Exec::memory_space>;
-
-}  // namespace detail::tuples
-
 // Of equal scores the first tuple wins, and NaN never wins. The _into forms write into an earlier result.
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
@@ -51,15 +41,15 @@ template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
 auto min(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {}, Filter const& filter = {}) {
   using namespace detail::tuples;
-  return find_best<Seek::least, ExtremesOf<Exec, Groups, Elements, F>>("unfray::min", exec, tuples, elements, f,
-                                                                       filter);
+  return find_best<Seek::least, BestOf<Extremes, Exec, Groups, Elements, F>>("unfray::min", exec, tuples, elements, f,
+                                                                             filter);
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
           TupleScore<Groups, Elements> F = detail::tuples::Itself,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-void min_into(Exec const& exec, detail::tuples::ExtremesOf<Exec, Groups, Elements, F> const& out, Groups const& tuples,
-              Elements const& elements, F const& f = {}, Filter const& filter = {}) {
+void min_into(Exec const& exec, detail::tuples::BestOf<Extremes, Exec, Groups, Elements, F> const& out,
+              Groups const& tuples, Elements const& elements, F const& f = {}, Filter const& filter = {}) {
   using namespace detail::tuples;
   find_best_into<Seek::least>("unfray::min_into", exec, out, tuples, elements, f, filter);
 }
@@ -69,15 +59,15 @@ template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
 auto max(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {}, Filter const& filter = {}) {
   using namespace detail::tuples;
-  return find_best<Seek::greatest, ExtremesOf<Exec, Groups, Elements, F>>("unfray::max", exec, tuples, elements, f,
-                                                                          filter);
+  return find_best<Seek::greatest, BestOf<Extremes, Exec, Groups, Elements, F>>("unfray::max", exec, tuples, elements,
+                                                                                f, filter);
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
           TupleScore<Groups, Elements> F = detail::tuples::Itself,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-void max_into(Exec const& exec, detail::tuples::ExtremesOf<Exec, Groups, Elements, F> const& out, Groups const& tuples,
-              Elements const& elements, F const& f = {}, Filter const& filter = {}) {
+void max_into(Exec const& exec, detail::tuples::BestOf<Extremes, Exec, Groups, Elements, F> const& out,
+              Groups const& tuples, Elements const& elements, F const& f = {}, Filter const& filter = {}) {
   using namespace detail::tuples;
   find_best_into<Seek::greatest>("unfray::max_into", exec, out, tuples, elements, f, filter);
 }
@@ -88,14 +78,14 @@ template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec
 auto argmin(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {},
             Filter const& filter = {}) {
   using namespace detail::tuples;
-  return find_best<Seek::least, BestTuplesOf<Exec, Groups, Elements, F>>("unfray::argmin", exec, tuples, elements, f,
-                                                                         filter);
+  return find_best<Seek::least, BestOf<BestTuples, Exec, Groups, Elements, F>>("unfray::argmin", exec, tuples, elements,
+                                                                               f, filter);
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
           TupleScore<Groups, Elements> F = detail::tuples::Itself,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-void argmin_into(Exec const& exec, detail::tuples::BestTuplesOf<Exec, Groups, Elements, F> const& out,
+void argmin_into(Exec const& exec, detail::tuples::BestOf<BestTuples, Exec, Groups, Elements, F> const& out,
                  Groups const& tuples, Elements const& elements, F const& f = {}, Filter const& filter = {}) {
   using namespace detail::tuples;
   find_best_into<Seek::least>("unfray::argmin_into", exec, out, tuples, elements, f, filter);
@@ -107,14 +97,14 @@ template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec
 auto argmax(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {},
             Filter const& filter = {}) {
   using namespace detail::tuples;
-  return find_best<Seek::greatest, BestTuplesOf<Exec, Groups, Elements, F>>("unfray::argmax", exec, tuples, elements, f,
-                                                                            filter);
+  return find_best<Seek::greatest, BestOf<BestTuples, Exec, Groups, Elements, F>>("unfray::argmax", exec, tuples,
+                                                                                  elements, f, filter);
 }
 
 template <ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
           TupleScore<Groups, Elements> F = detail::tuples::Itself,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
-void argmax_into(Exec const& exec, detail::tuples::BestTuplesOf<Exec, Groups, Elements, F> const& out,
+void argmax_into(Exec const& exec, detail::tuples::BestOf<BestTuples, Exec, Groups, Elements, F> const& out,
                  Groups const& tuples, Elements const& elements, F const& f = {}, Filter const& filter = {}) {
   using namespace detail::tuples;
   find_best_into<Seek::greatest>("unfray::argmax_into", exec, out, tuples, elements, f, filter);

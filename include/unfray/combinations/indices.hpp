@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <unfray/combinations/detail/write_indices.hpp>
-#include <unfray/combinations/per_element.hpp>
+#include <unfray/combinations/tuple_function.hpp>
 
 namespace unfray {
 

@@ -4,14 +4,6 @@
 #include <unfray/combinations/extremes.hpp>
 
 namespace unfray {
-namespace detail::tuples {
-
-template <class T>
-inline constexpr bool has_two_sources = false;
-template <class Exec, class Pattern, class A, class B>
-inline constexpr bool has_two_sources<Tuples<Exec, Pattern, A, B>> = true;
-
-}  // namespace detail::tuples
 
 /// cartesian of two Lists, or a slice of that.
 template <class T, class Exec>
@@ -27,15 +19,15 @@ auto match(Exec const& exec, Pairs const& pairs, Elements const& elements, F con
   using namespace detail::tuples;
   constexpr char const* call = "unfray::match";
   detail::Region const region(call);
-  auto out = allocate_best<1, BestTuplesOf<Exec, Pairs, Elements, F>>(call, exec, per_element(pairs));
+  auto out = allocate_best<1, BestOf<BestTuples, Exec, Pairs, Elements, F>>(call, exec, per_element(pairs));
   match_lists(call, exec, out, pairs, elements, distance, filter);
   return out;
 }
 
 template <ExecutionSpace Exec, CartesianPairsFor<Exec> Pairs, SlotElementsFor<Exec, Pairs> Elements,
           TupleScore<Pairs, Elements> F, TupleFilter<Pairs, Elements> Filter = detail::tuples::Everywhere>
-void match_into(Exec const& exec, detail::tuples::BestTuplesOf<Exec, Pairs, Elements, F> const& out, Pairs const& pairs,
-                Elements const& elements, F const& distance, Filter const& filter = {}) {
+void match_into(Exec const& exec, detail::tuples::BestOf<BestTuples, Exec, Pairs, Elements, F> const& out,
+                Pairs const& pairs, Elements const& elements, F const& distance, Filter const& filter = {}) {
   using namespace detail::tuples;
   constexpr char const* call = "unfray::match_into";
   detail::Region const region(call);

@@ -20,13 +20,6 @@ struct RankedTuples {
 template <int K>
 concept RankCount = K >= 1 && K <= 64;
 
-namespace detail::tuples {
-
-template <class Exec, class Groups, class Elements, class F>
-using RankedTuplesOf = RankedTuples<ResultOf<F, Groups, Elements>, typename Exec::memory_space>;
-
-}  // namespace detail::tuples
-
 // Of equal scores the earlier tuple comes first, and NaN is left out. The _into forms write into an earlier result.
 
 template <int K, ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
@@ -36,15 +29,15 @@ template <int K, ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsF
 auto smallest(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {},
               Filter const& filter = {}) {
   using namespace detail::tuples;
-  return find_best<Seek::least, RankedTuplesOf<Exec, Groups, Elements, F>, K>("unfray::smallest", exec, tuples,
-                                                                              elements, f, filter);
+  return find_best<Seek::least, BestOf<RankedTuples, Exec, Groups, Elements, F>, K>("unfray::smallest", exec, tuples,
+                                                                                    elements, f, filter);
 }
 
 template <int K, ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
           TupleScore<Groups, Elements> F = detail::tuples::Itself,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
   requires RankCount<K>
-void smallest_into(Exec const& exec, detail::tuples::RankedTuplesOf<Exec, Groups, Elements, F> const& out,
+void smallest_into(Exec const& exec, detail::tuples::BestOf<RankedTuples, Exec, Groups, Elements, F> const& out,
                    Groups const& tuples, Elements const& elements, F const& f = {}, Filter const& filter = {}) {
   using namespace detail::tuples;
   find_best_into<Seek::least, K>("unfray::smallest_into", exec, out, tuples, elements, f, filter);
@@ -57,15 +50,15 @@ template <int K, ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsF
 auto largest(Exec const& exec, Groups const& tuples, Elements const& elements, F const& f = {},
              Filter const& filter = {}) {
   using namespace detail::tuples;
-  return find_best<Seek::greatest, RankedTuplesOf<Exec, Groups, Elements, F>, K>("unfray::largest", exec, tuples,
-                                                                                 elements, f, filter);
+  return find_best<Seek::greatest, BestOf<RankedTuples, Exec, Groups, Elements, F>, K>("unfray::largest", exec, tuples,
+                                                                                       elements, f, filter);
 }
 
 template <int K, ExecutionSpace Exec, TupleGroupsFor<Exec> Groups, SlotElementsFor<Exec, Groups> Elements,
           TupleScore<Groups, Elements> F = detail::tuples::Itself,
           TupleFilter<Groups, Elements> Filter = detail::tuples::Everywhere>
   requires RankCount<K>
-void largest_into(Exec const& exec, detail::tuples::RankedTuplesOf<Exec, Groups, Elements, F> const& out,
+void largest_into(Exec const& exec, detail::tuples::BestOf<RankedTuples, Exec, Groups, Elements, F> const& out,
                   Groups const& tuples, Elements const& elements, F const& f = {}, Filter const& filter = {}) {
   using namespace detail::tuples;
   find_best_into<Seek::greatest, K>("unfray::largest_into", exec, out, tuples, elements, f, filter);

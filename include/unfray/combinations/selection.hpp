@@ -6,9 +6,6 @@
 #include <unfray/lists/lists.hpp>
 
 namespace unfray {
-namespace detail::tuples {
-struct SelectionAccess;
-}
 
 /// With N, the number of slots, it is a set of tuples for any consumer.
 template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space, int N = detail::tuples::run_time_n>
@@ -35,7 +32,7 @@ class Selection<MemorySpace, detail::tuples::run_time_n> {
   OffsetLists<MemorySpace> lists() const { return OffsetLists<MemorySpace>(offsets()); }
 
  private:
-  friend detail::tuples::SelectionAccess;
+  friend auto& storage_of(Selection& selection) { return selection.storage_; }
   friend auto const& internals_of(Selection const& selection) { return selection.storage_; }
 
   detail::tuples::SelectionStorage<MemorySpace> storage_;

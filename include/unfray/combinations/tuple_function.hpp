@@ -1,16 +1,39 @@
 #pragma once
 
 #include <type_traits>
+#include <unfray/combinations/detail/sets.hpp>
 #include <unfray/combinations/per_slot.hpp>
 #include <unfray/core/concepts.hpp>
 
+// The concepts of a consumer's arguments.
 namespace unfray {
 namespace detail::tuples {
 
 template <class F, class Groups, class Elements>
 using ResultOf = std::remove_cvref_t<typename CallResult<F, SlotsOf<Elements>, Upto<fixed_n_of<Groups>>>::Result::type>;
 
+/// Extremes, BestTuples or RankedTuples of what `F` gives.
+template <template <class, class> class Best, class Exec, class Groups, class Elements, class F>
+using BestOf = Best<ResultOf<F, Groups, Elements>, typename Exec::memory_space>;
+
 }  // namespace detail::tuples
+
+/// A set of tuples that was planned on this type of execution space, a Selection that knows its n, or Lists, as tuples
+/// of one.
+template <class T, class Exec>
+concept TuplesFor = detail::tuples::is_tuples_for<T, Exec>;
+
+/// Such a set with n fixed at compile time, as every call that takes a function needs.
+template <class T, class Exec>
+concept FixedTuplesFor = TuplesFor<T, Exec> && (detail::tuples::fixed_n_of<T> > 0);
+
+/// Such a set, or per_element of one.
+template <class T, class Exec>
+concept TupleGroupsFor = detail::tuples::is_groups_for<T, Exec> && (detail::tuples::fixed_n_of<T> > 0);
+
+/// Elements for every slot of the tuples, or per_slot with one entry a slot.
+template <class T, class Exec, class Groups>
+concept SlotElementsFor = detail::tuples::SlotTraits<T>::template fits<Exec, detail::tuples::fixed_n_of<Groups>>;
 
 /// A lambda or a struct. A View can be called too, as can Kokkos's other arrays, but it would take an element for an
 /// index.

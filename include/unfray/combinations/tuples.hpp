@@ -84,19 +84,7 @@ struct TuplesAccess {
                                                 Sources const&... lists) {
     return {call, exec, pattern, lists...};
   }
-
-  template <class Exec, class Pattern, class... Sources>
-  static Plan<Exec, Pattern, Sources...> const& plan(Tuples<Exec, Pattern, Sources...> const& tuples) {
-    return tuples.plan_;
-  }
 };
-
-template <class T, class Exec>
-inline constexpr bool is_tuples_for = false;
-template <class Exec, class Pattern, class... Sources>
-inline constexpr bool is_tuples_for<Tuples<Exec, Pattern, Sources...>, Exec> = true;
-template <class Bounds, class Exec>
-inline constexpr bool is_tuples_for<Lists<Bounds>, Exec> = ReachableFrom<Lists<Bounds>, Exec>;
 
 /// A run-time n, checked before it is narrowed.
 inline Arity<run_time_n> checked_arity(char const* call, std::int64_t n) {
@@ -105,11 +93,6 @@ inline Arity<run_time_n> checked_arity(char const* call, std::int64_t n) {
 }
 
 }  // namespace detail::tuples
-
-/// A set of tuples that was planned on this type of execution space, a Selection that knows its n, or Lists, as tuples
-/// of one.
-template <class T, class Exec>
-concept TuplesFor = detail::tuples::is_tuples_for<T, Exec>;
 
 template <int N>
 concept TupleWidth = N >= 1 && N <= detail::tuples::max_n;

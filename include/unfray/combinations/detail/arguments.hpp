@@ -76,7 +76,7 @@ struct Itself {
   }
 };
 
-/// Where a call names no function, this stands in the function's place, and so must serve as Itself too.
+/// What where(predicate) gives. In a call that names no function it is passed as `f`, and so must serve as Itself too.
 template <class Predicate>
 struct Where : Itself {
   Predicate predicate;
@@ -142,17 +142,18 @@ UNFRAY_LANE_FUNCTION TupleLocation<Pattern::fixed_n> locate(Indices const& indic
   return location;
 }
 
-/// Writes a row of out.indices and out.positions. `missing` is 0, or -1 to write -1 throughout with no branch.
-template <class Out, int N>
-UNFRAY_LANE_FUNCTION void store_location(Out const& out, std::int64_t row, TupleLocation<N> const& location,
-                                         std::int64_t missing = 0) {
+/// Writes out.indices(row..., slot) and out.positions(row..., slot), or with no branch -1 for a tuple that is missing.
+template <class Out, int N, class... Row>
+UNFRAY_LANE_FUNCTION void store_location(Out const& out, TupleLocation<N> const& location, bool is_missing,
+                                         Row... row) {
+  std::int64_t const missing = -std::int64_t{is_missing};
   // Addresses come first, since for all the compiler knows a store could change the Views' strides.
   Slots<std::int64_t*, N> indices;
   Slots<std::int64_t*, N> positions;
   UNFRAY_UNROLL_SLOTS
   for (int slot = 0; slot < N; ++slot) {
-    indices[slot] = &out.indices(row, slot);
-    positions[slot] = &out.positions(row, slot);
+    indices[slot] = &out.indices(row..., slot);
+    positions[slot] = &out.positions(row..., slot);
   }
   UNFRAY_UNROLL_SLOTS
   for (int slot = 0; slot < N; ++slot) *indices[slot] = location.indices[slot] | missing;

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
-#include <unfray/combinations/detail/long_walk.hpp>
+#include <unfray/combinations/detail/chunk.hpp>
 #include <unfray/combinations/detail/passing_lanes.hpp>
-#include <unfray/combinations/detail/short_walk.hpp>
 
-// The consumers that treat each tuple on its own. Each is a function of a block.
+// The consumers that treat each tuple on its own. Each is a function of a block. It also says up to which mean length
+// of list it gains from the short walk, and may prefetch what it will write for a chunk's tuples.
 namespace unfray::detail::tuples {
 
 template <class F, class Filter = Everywhere>
@@ -20,7 +20,7 @@ struct CallEach {
 
   KOKKOS_FUNCTION static void prefetch(auto& /*queue*/, Range /*tuples*/) {}
 
-  // A plain loop, since the function is called for what it writes.
+  // The function writes to memory, so unlike for_each_lane these loops do not promise that lanes are independent.
   template <class Block>
   UNFRAY_LANE_FUNCTION void operator()(Block const& block) const {
     auto const call = [&](Lane lane) { evaluate(f, block, lane); };
@@ -54,7 +54,8 @@ struct StoreEach {
   F f;
   Out out;
 
-  /// Scattered stores are twice as fast after one in each line, in order. A read would fault twice on fresh memory.
+  /// Scattered stores are 1.5 times as fast once a store in order has drawn each line into the cache. A read would
+  /// fault twice on fresh memory.
   KOKKOS_FUNCTION void prefetch([[maybe_unused]] auto& queue, [[maybe_unused]] Range tuples) const {
     if constexpr (std::is_default_constructible_v<Value> && sizeof(Value) < cache_line_bytes) {
       queue.read_now(tuples, cache_line_bytes / sizeof(Value),

@@ -16,16 +16,16 @@
 // threads, and the tables are then added to the histogram in order.
 namespace unfray::detail::histograms {
 
-/// Takes one thread's samples, and adds them to its team's table a batch at a time.
+/// Takes one thread's samples, and adds them to its team's table whenever it has buffered enough.
 template <class Exec, class Sample>
 class Filler {
   using Tuning = HistogramTuning<hardware_of<Exec>>;
   /// A kernel's own teams may be narrower, and still share their tables.
   static constexpr int team_size = CoreTuning<hardware_of<Exec>>::team_size;
   using Traits = SampleTraits<Sample>;
-  static constexpr int batch = Tuning::batch;
+  static constexpr int buffered = Tuning::buffered_samples;
   static constexpr int step = Tuning::step;
-  static constexpr int capacity = divide_up(batch - 1 + Tuning::max_lanes, step) * step;
+  static constexpr int capacity = divide_up(buffered - 1 + Tuning::max_lanes, step) * step;
 
  public:
   using Bin = std::conditional_t<Traits::is_weighted, BinSums<team_size>, BinCount<team_size>>;
@@ -46,21 +46,23 @@ class Filler {
   template <int MaxCount, class SampleOf>
   UNFRAY_LANE_FUNCTION void add(Lane count, SampleOf const& sample_of) {
     static_assert(MaxCount <= Tuning::max_lanes);
-    Lane const first = size_ % batch;
+    // The size is always below `buffered`. The remainder tells a compiler so, which on a GPU keeps samples in
+    // registers.
+    Lane const first = size_ % buffered;
     for_each_lane<MaxCount>(count, [&](Lane lane) { store(first + lane, sample_of(lane)); });
     size_ = first + count;
-    if (size_ >= batch) add_batch();
+    if (size_ >= buffered) flush();
   }
 
   /// Takes one sample or drops it, with no branch to mispredict.
   UNFRAY_LANE_FUNCTION void add_if(bool counts, Sample const& sample) {
-    store(size_ % batch, sample);
-    size_ = size_ % batch + one_if(counts);
-    if (size_ >= batch) add_batch();
+    store(size_ % buffered, sample);
+    size_ = size_ % buffered + one_if(counts);
+    if (size_ >= buffered) flush();
   }
 
   KOKKOS_FUNCTION void finish() {
-    if (size_ % batch != 0) add_batch();
+    if (size_ % buffered != 0) flush();
   }
 
  private:
@@ -70,11 +72,11 @@ class Filler {
     if constexpr (Traits::is_weighted) weights_[place] = static_cast<typename Traits::Weight>(sample.weight);
   }
 
-  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_batch() {
+  UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void flush() {
     Table const table = table_;
     Lane const count = Kokkos::min<Lane>(size_, Lane{capacity});
     int places[capacity];
-    // The last step also finds bins for some stale samples.
+    // The last step may find bins for stale samples too, which are not added.
     for (Lane first = 0; first < count; first += step) {
       int found[Traits::axes][step];
       UNFRAY_UNROLL_SLOTS
@@ -201,8 +203,8 @@ void fill_histogram(std::string_view call, char const* label, Exec const& exec, 
     return static_cast<int>(std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(wanted, 1, most)));
   };
   int const copies = power_of_two(std::min(Tuning::copies_bytes / bytes, samples / entries), Tuning::max_copies);
-  // More tables keep more threads busy, but each must be cleared and added. The root of the samples that an entry gets
-  // wastes little on either count, however many threads there are.
+  // More tables keep more threads busy, but each must be cleared and added. Their number may not depend on the threads,
+  // and the square root of the samples for each entry is a fair balance for any number of those.
   auto const wanted = static_cast<std::int64_t>(2 * std::sqrt(samples / (entries * copies)));
   std::int64_t const fitting = std::clamp(Tuning::tables_bytes / bytes, Tuning::few_tables, Tuning::max_tables);
   std::int64_t const tables = std::min<std::int64_t>(power_of_two(wanted, fitting), tiles);

@@ -56,6 +56,7 @@ struct Fold {
     } else if constexpr (!has_filter) {
       for_each_lane<lanes>(block.size(), [&](Lane lane) { absorb(lane, evaluate(f, block, lane)); });
     } else if constexpr (Rule::branches && std::is_arithmetic_v<Value>) {
+      // Every lane absorbs, and is told whether its tuple counts.
       PassingLanes<lanes> const passing(filter.predicate, block);
       auto const values = passing.values_of(f, block);
       // No lane passes beyond the block, so whole vectors may be taken.

@@ -13,7 +13,7 @@ namespace unfray::detail::tuples {
 template <int MaxLists>
 class ListsWithTuples {
  public:
-  /// Gives their number. It overwrites the earlier pick only after a scan, and ends with a barrier.
+  /// Gives their number. It begins and ends with a barrier.
   template <class Team, class Set>
   UNFRAY_LANE_FUNCTION int pick(Team const& team, Set const& set, Range lists) {
     auto const* const offsets = set.tuple_offsets + lists.first;
@@ -28,7 +28,7 @@ class ListsWithTuples {
     return count;
   }
 
-  /// Counted from the first of the lists.
+  /// The list that was picked at a place, counted from the first of `lists`.
   UNFRAY_LANE_FUNCTION int operator[](std::int64_t place) const { return entries_[place]; }
 
  private:
@@ -36,10 +36,10 @@ class ListsWithTuples {
   std::uint16_t entries_[MaxLists];
 };
 
-/// The team goes through `tuples`, which lie in `lists`, in steps, and in each step neighbouring threads get
-/// neighbouring tuples. take(list, rank, most) takes from 1 to `most` tuples of the list from that rank on, and says
-/// how many; several `threads` take one each. `cursor` is then in that list, at that rank or before it. Every thread
-/// makes every step: one that has no tuple is given the last one, and is told so by a fourth argument, `is_spare`.
+/// The first `threads` threads go through `tuples`, which lie in `lists`, in steps. In each, neighbouring threads get
+/// neighbouring tuples, and call take(list, rank, most, is_spare). That takes from 1 to `most` tuples from that rank on
+/// (just one where there are several threads), and says how many. `cursor` is in that list, at or before that rank.
+/// So that take may hold a barrier, a thread that has no tuple left is given the last one again, with `is_spare` set.
 template <class Team, class Set, class Picked, class Cursor, class Take>
 UNFRAY_LANE_FUNCTION void take_in_order(Team const& team, int threads, Set const set, Picked& picked, Range lists,
                                         Range tuples, Cursor& cursor, Take const& take) {
@@ -67,7 +67,7 @@ UNFRAY_LANE_FUNCTION void take_in_order(Team const& team, int threads, Set const
   }
 }
 
-/// How many of the things that are `left`, at least one, a thread takes in a step. If Most is 1, a compiler knows.
+/// The lesser of Most and `left`, which is at least 1. It is written so that a compiler knows the answer if Most is 1.
 template <int Most>
 UNFRAY_LANE_FUNCTION int step_size(std::int64_t left) {
   return 1 + static_cast<int>(Kokkos::min<std::uint64_t>(left - 1, Most - 1));

@@ -22,8 +22,7 @@ struct SharedGroups {
   PartialAnswer<State> unfinished;
 };
 
-/// A thread's part of `items`, of which a team takes one stretch each. An odd size spreads them over the banks of
-/// scratch.
+/// A thread's share of `items`. Shares of odd size start in different banks of scratch.
 template <class Team>
 UNFRAY_LANE_FUNCTION Range own_stretch(Team const& team, Range items) {
   std::int64_t const size = divide_up(items.size(), team.size()) | 1;
@@ -58,25 +57,15 @@ struct JoinTiles {
     for (std::int64_t tile = tiles.first; tile < tiles.last; ++tile) {
       PartialAnswer<State> const& first = shared[tile].unfinished;
       if (first.group < 0) continue;
-      Range const later = own_stretch(team, {tile + 1, last_tile_with(first.group, tile) + 1});
+      auto const has_ended = [&](std::int64_t other) { return shared[other].continued.group != first.group; };
+      Range const later = own_stretch(team, {tile + 1, find_segment(has_ended, {tile, walk.tiling.tiles()}, 0) + 1});
       State state = team.rank() == 0 ? first.state : rule.identity();
-      for (std::int64_t part = later.first; part < later.last; ++part) rule.join(state, shared[part].continued.state);
+      for (std::int64_t next = later.first; next < later.last; ++next) rule.join(state, shared[next].continued.state);
       join_threads(team, rule, state, scratch.items);
       auto const list = walk.set.facts(first.list);
       if (team.rank() == 0)
         rule.finish(first.group, state, walk.shown(Tickets<typename AnyWalk::Pattern>{list.starts, list.lengths}));
     }
-  }
-
- private:
-  KOKKOS_FUNCTION std::int64_t last_tile_with(std::int64_t group, std::int64_t tile) const {
-    auto const goes_on = [&](std::int64_t step) {
-      return tile + step < walk.tiling.tiles() && shared[tile + step].continued.group == group;
-    };
-    std::int64_t step = 1;
-    for (; goes_on(step); step *= 2) tile += step;
-    for (step /= 2; step > 0; step /= 2) tile += goes_on(step) ? step : 0;
-    return tile;
   }
 };
 

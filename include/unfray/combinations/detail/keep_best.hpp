@@ -15,7 +15,7 @@ namespace tuples {
 
 enum class Seek { least, greatest };
 
-/// The ticket does not exist until there is a candidate.
+/// A tuple and its score. With a ticket that does not exist, it is a free rank.
 template <class Score>
 struct Candidate {
   Score score;
@@ -28,7 +28,7 @@ struct Candidate {
   }
 };
 
-/// The best first.
+/// The K best candidates, the best first.
 template <class Score, int K>
 struct Ranking {
   Candidate<Score> ranks[K];
@@ -84,21 +84,6 @@ Score worst_score() {
   }
 }
 
-/// One rank of a table(group, rank, slot), as a table(group, slot).
-template <class Table>
-struct AtRank {
-  Table const& table;
-  int rank;
-
-  UNFRAY_LANE_FUNCTION std::int64_t& operator()(std::int64_t group, int slot) const { return table(group, rank, slot); }
-};
-
-template <class Table>
-struct LocationsAtRank {
-  AtRank<Table> indices;
-  AtRank<Table> positions;
-};
-
 template <Seek seek, int K, class Out>
 struct KeepBest : RuleDefaults {
   using Score = typename decltype(Out::values)::value_type;
@@ -152,29 +137,29 @@ struct KeepBest : RuleDefaults {
     }
   }
 
-  UNFRAY_LANE_FUNCTION void finish(std::int64_t group, State const state, [[maybe_unused]] auto const& tickets) const {
+  UNFRAY_LANE_FUNCTION void finish(std::int64_t group, State const state, auto const& tickets) const {
     if constexpr (has_ranks<Out>) {
       int count = 0;
       for_each_rank([&](int rank) {
-        auto const [score, ticket] = state.ranks[rank];
-        count += ticket.exists() ? 1 : 0;
-        out.values(group, rank) = score;
-        LocationsAtRank<decltype(Out::indices)> const locations{{out.indices, rank}, {out.positions, rank}};
-        store_location(locations, group, tickets.location(ticket), -std::int64_t{!ticket.exists()});
+        count += state.ranks[rank].ticket.exists() ? 1 : 0;
+        store(state.ranks[rank], tickets, group, rank);
       });
       out.counts(group) = count;
     } else {
-      auto const [score, ticket] = state.ranks[0];
-      out.found(group) = ticket.exists();
-      out.values(group) = score;
-      if constexpr (has_locations<Out>)
-        store_location(out, group, tickets.location(ticket), -std::int64_t{!ticket.exists()});
+      out.found(group) = state.ranks[0].ticket.exists();
+      store(state.ranks[0], tickets, group);
     }
   }
 
  private:
   /// Up to this many ranks are written out, to stay in registers and in vector code. No more fit a lane.
   static constexpr int max_unrolled_ranks = 10;
+
+  UNFRAY_LANE_FUNCTION void store(Candidate<Score> const best, [[maybe_unused]] auto const& tickets,
+                                  auto... row) const {
+    out.values(row...) = best.score;
+    if constexpr (has_locations<Out>) store_location(out, tickets.location(best.ticket), !best.ticket.exists(), row...);
+  }
 
   template <class Body>
   UNFRAY_LANE_FUNCTION static void for_each_rank(Body const& body) {

@@ -9,7 +9,7 @@
 
 namespace unfray::detail::tuples {
 
-/// Orders the lists of a chunk by falling key, with a counting sort, so that neighbours can share a loop nest.
+/// Orders the lists of a chunk by falling key, with a counting sort, so that neighbours can share a batch.
 /// The digits of a short list's key are its lengths, source by source. A long list's key is greater than all of these,
 /// and that of a short one with no tuples is 0.
 template <class AnyWalk>
@@ -20,7 +20,7 @@ class LengthOrder {
   struct Scratch {
     /// One for each key, the greatest first, and their total.
     int counters[AnyWalk::keys_for(AnyWalk::max_short_length + 1) + 2];
-    /// Each list's key, and in the upper half its turn among the lists with that key.
+    /// Each list's key, and in the upper half its number among the lists with that key.
     std::uint32_t keys[AnyWalk::lists_per_chunk];
     std::uint16_t entries[AnyWalk::lists_per_chunk];
   };

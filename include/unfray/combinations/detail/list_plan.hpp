@@ -35,8 +35,8 @@ struct MeasureLists {
   }
 };
 
-template <class Exec, class Source>
-auto plan_lists(std::string_view call, Exec const& exec, Source const& lists) {
+template <class Exec, class Bounds, class Source = Lists<Bounds>>
+auto plan_of(std::string_view call, Exec const& exec, Lists<Bounds> const& lists) {
   if constexpr (HasPlainOffsets<Source>) {
     using Offset = std::remove_cvref_t<decltype(lists.offsets()(0))>;
     auto totals =

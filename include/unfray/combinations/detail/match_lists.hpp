@@ -11,18 +11,25 @@
 // that taking the closest first would give (Gale and Shapley's deferred acceptance), and no distance need be stored.
 namespace unfray::detail::tuples {
 
+using Pairing = Product<2>;
+
+template <class T>
+inline constexpr bool has_two_sources = false;
+template <class Exec, class A, class B>
+inline constexpr bool has_two_sources<Tuples<Exec, Pairing, A, B>> = true;
+
 /// A block of one pair, outside any walk.
-template <class Pattern, class Elements>
+template <class Elements>
 struct OnePair {
   static constexpr int n = 2;
 
-  ListFacts<Pattern> const& facts;
+  ListFacts<Pairing> const& facts;
   Elements const& elements;
   typename Elements::template Element<0> const& head;
-  Tuple<Pattern> indices;
+  Tuple<Pairing> indices;
 
   UNFRAY_LANE_FUNCTION std::int64_t list(Lane /*lane*/) const { return facts.number; }
-  UNFRAY_LANE_FUNCTION TupleLocation<n> location(Lane /*lane*/) const { return locate<Pattern>(indices, facts.starts); }
+  UNFRAY_LANE_FUNCTION TupleLocation<n> location(Lane /*lane*/) const { return locate<Pairing>(indices, facts.starts); }
   UNFRAY_LANE_FUNCTION auto const& element(Constant<0> /*slot*/, Lane /*lane*/) const { return head; }
 
   UNFRAY_LANE_FUNCTION auto element(Constant<1> /*slot*/, Lane /*lane*/) const {
@@ -69,12 +76,12 @@ struct Claim {
 };
 
 /// A thread takes one list at a time.
-template <class Pattern, class Elements, class Out, class F, class Filter>
+template <class Elements, class Out, class F, class Filter>
 struct SettleMatches {
   using Score = typename decltype(Out::values)::value_type;
   using AnyClaim = Claim<decltype(order_of(Score{}))>;
 
-  TupleSet<Pattern> set;
+  TupleSet<Pairing> set;
   Elements elements;
   Out out;
   F f;
@@ -97,29 +104,15 @@ struct SettleMatches {
   UNFRAY_INLINE_CALLEES UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION static void settle_lists(
       SettleMatches const& __restrict self, Range lists, std::int64_t room_start) {
     auto const& set = self.set;
-    // Rooms lie `room` apart, or as the threads' elements do where that is closer.
+    // A thread needs no more room than its own lists have elements, which keeps the total within that of all lists.
     AnyClaim* const held =
         self.all_held + Kokkos::min(room_start, set.element_offsets[1][lists.first] - set.element_offsets[1][0]);
     AnyClaim* const lost = self.all_lost + Kokkos::min(room_start, set.heads_before(lists.first));
-    for (std::int64_t list = lists.first; list < lists.last; ++list) {
-      Range const rows{set.heads_before(list), set.heads_before(list + 1)};
-      if (self.may_clash(rows)) self.settle(set.facts(list), rows, held, lost);
-    }
+    for (std::int64_t list = lists.first; list < lists.last; ++list) self.settle(set.facts(list), held, lost);
   }
 
-  UNFRAY_LANE_FUNCTION bool may_clash(Range rows) const {
-    std::uint64_t wanted = 0;
-    std::uint64_t twice = 0;
-    for_each_lane_in_turn(rows.first, rows.last, [&](std::int64_t row) {
-      std::int64_t const tail = out.indices(row, 1);
-      std::uint64_t const bit = std::uint64_t{tail >= 0} << (tail & 63);
-      twice |= wanted & bit;
-      wanted |= bit;
-    });
-    return twice != 0;
-  }
-
-  UNFRAY_LANE_FUNCTION void settle(ListFacts<Pattern> const& list, Range rows, AnyClaim* held, AnyClaim* lost) const {
+  UNFRAY_LANE_FUNCTION void settle(ListFacts<Pairing> const& list, AnyClaim* held, AnyClaim* lost) const {
+    Range const rows{set.heads_before(list.number), set.heads_before(list.number + 1)};
     for_each_lane_in_turn(0, list.lengths[1], [&](std::int64_t tail) { held[tail] = {{}, -1}; });
     std::int64_t count = 0;
     for (std::int64_t row = rows.first; row < rows.last; ++row) {
@@ -149,14 +142,15 @@ struct SettleMatches {
   }
 
   /// Gives a head the nearest tail that it can take, if any, and returns the claim that held it.
-  UNFRAY_LANE_FUNCTION AnyClaim take_nearest(ListFacts<Pattern> const& list, std::int64_t head, std::int64_t row,
+  UNFRAY_LANE_FUNCTION AnyClaim take_nearest(ListFacts<Pairing> const& list, std::int64_t head, std::int64_t row,
                                              AnyClaim* held) const {
     auto const own = elements.template fetch<0>(list.number, list.starts[0] + head);
     std::int64_t const first_tuple = list.tuples.first + head * list.lengths[1];
     Range const tails = overlap({0, list.lengths[1]}, {-first_tuple, set.slice.size() - first_tuple});
+    // Here `row` holds the tail.
     AnyClaim nearest{order_of(none), -1};
     for (std::int64_t tail = tails.first; tail < tails.last; ++tail) {
-      OnePair<Pattern, Elements> const pair{list, elements, own, {head, tail}};
+      OnePair<Elements> const pair{list, elements, own, {head, tail}};
       if constexpr (!std::is_same_v<Filter, Everywhere>) {
         if (!evaluate(filter.predicate, pair, 0)) continue;
       }
@@ -169,13 +163,14 @@ struct SettleMatches {
     std::int64_t const tail = nearest.row;
     out.found(row) = tail >= 0;
     out.values(row) = score_of<Score>(nearest.distance);
-    store_location(out, row, locate<Pattern>(Tuple<Pattern>{head, tail}, list.starts), tail >> 63);
+    store_location(out, locate<Pairing>(Tuple<Pairing>{head, tail}, list.starts), tail < 0, row);
     if (tail < 0) return nearest;
     AnyClaim const displaced = held[tail];
     held[tail] = {nearest.distance, row};
     return displaced;
   }
 
+  /// `is_first` is 1 or 0. Masks choose, since a compiler would branch on distances that no processor predicts.
   UNFRAY_LANE_FUNCTION static AnyClaim pick(int is_first, AnyClaim const& first, AnyClaim const& second) {
     using Order = decltype(first.distance);
     if constexpr (std::is_integral_v<Order>) {
@@ -191,8 +186,8 @@ struct SettleMatches {
 template <class Exec, class Out, class Pairs, class Elements, class F, class Filter>
 void match_lists(char const* call, Exec const& exec, Out const& out, Pairs const& pairs, Elements const& elements,
                  F const& f, Filter const& filter) {
-  using Tuning = typename PlanOf<Pairs>::Tuning;
-  auto const& plan = plan_of(pairs);
+  using Tuning = CombinationsTuning<hardware_of<Exec>>;
+  auto const& plan = plan_of(call, exec, pairs);
   KeepBest<Seek::least, 1, Out> const rule{{}, out};
   std::int64_t const lists = plan.set.list_count;
   std::int64_t const list_cost = Tuning::list_cost + plan.size() / std::max<std::int64_t>(lists, 1);
@@ -200,7 +195,7 @@ void match_lists(char const* call, Exec const& exec, Out const& out, Pairs const
   std::int64_t const tiles = divide_up(lists, lists_per_tile);
   // The margin keeps threads out of each other's cache lines.
   std::int64_t const room = std::min(plan.totals.longest, int64_max / 2) + 16;
-  using Settle = SettleMatches<typename PlanOf<Pairs>::Pattern, SlotsOf<Elements>, Out, F, Filter>;
+  using Settle = SettleMatches<SlotsOf<Elements>, Out, F, Filter>;
   Settle settle{plan.set, SlotTraits<Elements>::wrap(elements), out, f, filter, rule.none, lists_per_tile, room};
   // The reduction borrows the plan's other buffer.
   auto const loan = plan.memory->unchecked_answers.lend(exec);

@@ -7,7 +7,7 @@
 #include <unfray/core/vector/compact_lanes.hpp>
 #include <unfray/core/vector/lane_bits.hpp>
 
-// Keeping the user's function in vector code, where what follows it is scalar or a filter comes before it.
+// How the user's function stays vector code, even where a filter comes before it or scalar code after it.
 namespace unfray::detail::tuples {
 
 /// Whether a thread may keep such a value for each of its lanes.
@@ -43,7 +43,8 @@ struct WholeTuple<Block, std::integer_sequence<int, Slot...>> {
   using Element = std::remove_cvref_t<decltype(std::declval<Block const&>().element(Constant<Number>{}, 0))>;
   using Elements = MixedArray<Element<Slot>...>;
 
-  /// Compaction reads the stage beyond the block, which only elements that are staged as plain bits allow.
+  /// The lanes that are compacted at a time, or 0 for none. Compaction reads the stage beyond the block, which is safe
+  /// only for elements that are staged as plain bits.
   template <class Value>
   static constexpr int width =
       Block::max_size % 32 == 0 && ((alignof(Element<Slot>) >= 4) && ...) ? compact_width<Elements, Boxed<Value>> : 0;
@@ -128,8 +129,8 @@ class PassingLanes {
   }
 
  private:
-  static constexpr int part = MaxLanes < 32 ? MaxLanes : 32;
-  static_assert(MaxLanes <= 64 && MaxLanes % part == 0);
+  static constexpr int word_lanes = MaxLanes < 32 ? MaxLanes : 32;
+  static_assert(MaxLanes <= 64 && MaxLanes % word_lanes == 0);
 
   template <class Body>
   UNFRAY_LANE_FUNCTION static void for_each_of(std::uint64_t set, Body const& body) {
@@ -139,8 +140,8 @@ class PassingLanes {
   UNFRAY_LANE_FUNCTION std::uint64_t bits() const {
     std::uint64_t all = 0;
     UNFRAY_UNROLL(2)
-    for (int first = 0; first < MaxLanes; first += part) {
-      all |= std::uint64_t{lanes_below<part>(passes_ + first, 0.0F)} << first;
+    for (int first = 0; first < MaxLanes; first += word_lanes) {
+      all |= std::uint64_t{lanes_below<word_lanes>(passes_ + first, 0.0F)} << first;
     }
     return all;
   }

@@ -35,40 +35,42 @@ struct PlanTotals {
   }
 };
 
-/// Takes some lists in a step, and leaves offsets that count from the step's first list.
+/// Takes several lists in a step, which a CPU checks as vector code. Its offsets count from the step's first list.
 template <class Tuning, class Pattern, class... Sources>
 struct CountTuples {
   static constexpr int sources = sizeof...(Sources);
   static constexpr int step_lists = Tuning::lists_per_scan_step;
   TupleSet<Pattern> set;
   MixedArray<Sources...> lists;
-  /// Lists that are shorter than this have under 2^32 tuples, which a table holds, or which are a plain product.
-  int tabled = sources == 1 ? 0 : 1 << 32 / std::max(sources, 2);
+  /// Lists that are shorter than this have under 2^32 tuples, so their count needs no test for overflow. It is the
+  /// product of the lengths, or for one source is looked up in `counts`.
+  int small_length = sources == 1 ? 0 : 1 << 32 / std::max(sources, 2);
   std::uint32_t counts[Tuning::max_counted_length] = {};
 
   CountTuples(TupleSet<Pattern> const& whole, MixedArray<Sources...> const& all) : set(whole), lists(all) {
-    // The table should cost less than it saves.
-    for (; sources == 1 && tabled < std::min<std::int64_t>(set.list_count / 8, Tuning::max_counted_length); ++tabled) {
-      Count const count = set.pattern.count({tabled});
+    // Filling `counts` should cost less than it saves.
+    for (; sources == 1 && small_length < std::min<std::int64_t>(set.list_count / 8, Tuning::max_counted_length);
+         ++small_length) {
+      Count const count = set.pattern.count({small_length});
       if (count.overflowed() || count.value() > UINT32_MAX) break;
-      counts[tabled] = static_cast<std::uint32_t>(count.value());
+      counts[small_length] = static_cast<std::uint32_t>(count.value());
     }
   }
 
   UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void operator()(std::int64_t step, PlanTotals<sources>& totals) const {
-    Range const part = tile_range(step, step_lists, set.list_count);
+    Range const range = tile_range(step, step_lists, set.list_count);
     std::int64_t lengths[sources][step_lists];
     PlanTotals<sources> own;
     for_each_constant(Upto<sources>{}, [&](auto source) {
-      copy_bounds<decltype(source)::value>(part, lengths[decltype(source)::value], own);
+      copy_bounds<decltype(source)::value>(range, lengths[decltype(source)::value], own);
     });
     // Cheaper than adding Counts: the first sum that is too large has its top bit set.
     std::uint64_t tuples = 0;
     std::uint64_t bits = 0;
-    std::int64_t* const offsets = set.tuple_offsets + part.first + 1;
+    std::int64_t* const offsets = set.tuple_offsets + range.first + 1;
     if (step == 0) set.tuple_offsets[0] = 0;
-    std::int64_t const size = Kokkos::min<std::int64_t>(part.size(), std::int64_t{step_lists});
-    if (own.longest < tabled) {
+    std::int64_t const size = Kokkos::min<std::int64_t>(range.size(), std::int64_t{step_lists});
+    if (own.longest < small_length) {
       UNFRAY_UNROLL(8)
       for (std::int64_t entry = 0; entry < size; ++entry) {
         std::uint64_t count = sources == 1 ? counts[lengths[0][entry]] : lengths[0][entry];
@@ -91,21 +93,21 @@ struct CountTuples {
 
  private:
   /// A loop of fixed length becomes vector code even at -O2.
-  UNFRAY_LANE_FUNCTION static void for_each_entry(Range part, auto const& body) {
-    if (part.size() == step_lists) return run_lanes<step_lists>(0, body);
-    for_each_lane_in_turn(0, Kokkos::min<std::int64_t>(part.size(), step_lists - 1), body);
+  UNFRAY_LANE_FUNCTION static void for_each_entry(Range range, auto const& body) {
+    if (range.size() == step_lists) return run_lanes<step_lists>(0, body);
+    for_each_lane_in_turn(0, Kokkos::min<std::int64_t>(range.size(), step_lists - 1), body);
   }
 
   template <int Source>
-  UNFRAY_LANE_FUNCTION void copy_bounds(Range part, std::int64_t* lengths, PlanTotals<sources>& totals) const {
+  UNFRAY_LANE_FUNCTION void copy_bounds(Range range, std::int64_t* lengths, PlanTotals<sources>& totals) const {
     auto const& own = item<Source>(lists);
     constexpr bool adjacent = ItemOf<Source, decltype(lists)>::adjacent;
     ListsCheck check;
     std::int64_t longest = totals.longest;
-    std::int64_t* const offsets = set.element_offsets[Source] + part.first;
+    std::int64_t* const offsets = set.element_offsets[Source] + range.first;
     alignas(cache_line_bytes) std::int64_t copies[step_lists];
-    for_each_entry(part, [&](std::int64_t entry) {
-      std::int64_t const list = part.first + entry;
+    for_each_entry(range, [&](std::int64_t entry) {
+      std::int64_t const list = range.first + entry;
       lengths[entry] = check.visit(own, list);
       longest = lengths[entry] > longest ? lengths[entry] : longest;
       if constexpr (adjacent) {
@@ -119,14 +121,14 @@ struct CountTuples {
       constexpr int line_size = cache_line_bytes / sizeof(std::int64_t);
       bool const fills_lines =
           step_lists % line_size == 0 && reinterpret_cast<std::uintptr_t>(offsets) % cache_line_bytes == 0;
-      if (fills_lines && part.size() == step_lists && set.list_count >= Tuning::min_streamed_lists) {
+      if (fills_lines && range.size() == step_lists && set.list_count >= Tuning::min_streamed_lists) {
         for (int entry = 0; entry + line_size <= step_lists; entry += line_size)
           stream_line(offsets + entry, copies + entry);
       } else {
-        for_each_entry(part, [&](std::int64_t entry) { offsets[entry] = copies[entry]; });
+        for_each_entry(range, [&](std::int64_t entry) { offsets[entry] = copies[entry]; });
       }
-      if (part.last == set.list_count) offsets[part.size()] = part.size() > 0 ? own.stop(part.last - 1) : 0;
-    } else if (part.first == 0) {
+      if (range.last == set.list_count) offsets[range.size()] = range.size() > 0 ? own.stop(range.last - 1) : 0;
+    } else if (range.first == 0) {
       offsets[0] = 0;
     }
     totals.checks[Source] += check;
@@ -141,11 +143,11 @@ struct ScanSteps {
   std::int64_t list_count;
 
   KOKKOS_FUNCTION void operator()(std::int64_t step, std::int64_t& before, bool is_final) const {
-    Range const part = tile_range(step, StepSize, list_count);
-    std::int64_t* const own = offsets + part.first + 1;
+    Range const range = tile_range(step, StepSize, list_count);
+    std::int64_t* const own = offsets + range.first + 1;
     std::int64_t const base = before;
-    before += own[part.size() - 1];
-    if (is_final) for_each_lane<StepSize>(part.size(), [&](std::int64_t entry) { own[entry] += base; });
+    before += own[range.size() - 1];
+    if (is_final) for_each_lane<StepSize>(range.size(), [&](std::int64_t entry) { own[entry] += base; });
   }
 };
 
@@ -155,8 +157,8 @@ struct PlanMemory {
   Array<std::int64_t, Exec> tuple_offsets;
   Array<std::int64_t, Exec> element_offsets[Sources];
   Array<std::int64_t, Exec> list_starts[Sources];
-  /// Lent to consumers: for what passes between a call's kernels, and for answers that are checked before they are
-  /// written.
+  /// Lent to consumers: the first for what passes between a walk's kernels, and the second for what its caller needs
+  /// meanwhile, such as answers that are checked before they are written.
   InstanceBuffers<Exec> workspace{"unfray::combinations::workspace"};
   InstanceBuffers<Exec> unchecked_answers{"unfray::combinations::unchecked_answers"};
 };
@@ -176,7 +178,7 @@ struct Plan {
 
   std::int64_t size() const { return set.slice.size(); }
   int n() const { return set.pattern.n; }
-  /// No index, or no position, is as great as this.
+  /// Every index, or every position, is less than this.
   std::int64_t index_end() const { return totals.longest; }
   std::int64_t position_end() const { return totals.reach(); }
 

@@ -3,11 +3,10 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string_view>
+#include <unfray/combinations/detail/chunk.hpp>
 #include <unfray/combinations/detail/fold.hpp>
 #include <unfray/combinations/detail/join_tiles.hpp>
-#include <unfray/combinations/detail/long_walk.hpp>
-#include <unfray/combinations/detail/short_walk.hpp>
-#include <unfray/combinations/per_element.hpp>
+#include <unfray/combinations/detail/sets.hpp>
 
 // The kernel of every reduction. A group has its answer written by the tile in which it starts, or by JoinTiles.
 namespace unfray::detail::tuples {
@@ -54,7 +53,7 @@ struct ReduceTiles {
   static constexpr int lanes = AnyWalk::lanes;
   using LaneStates = LaneArray<State, lanes>;
 
-  /// A state for each lane, of its tuples with these heads.
+  /// Gives each lane the state of those tuples of its list that have one of these heads.
   UNFRAY_LANE_FUNCTION void absorb_batch(BatchWalker<AnyWalk> const& batch, Range heads, LaneStates& states) const {
     using Block = typename BatchWalker<AnyWalk>::Block;
     for (Lane lane = 0; lane < lanes; ++lane) states.set(lane, fold.rule.identity());
@@ -64,7 +63,8 @@ struct ReduceTiles {
             [&] { return !ByHead && fold.count_settled(states, batch.size()) == batch.size(); });
   }
 
-  /// Writes an answer for each ordered list, in turn. For those that the long walk will take, it is that of no tuples.
+  /// Keeps the states in scratch, to write the answers in the order of the lists. A list that no batch has gets the
+  /// answer for no tuples, which the long walk may then replace.
   template <class Team>
   KOKKOS_FUNCTION void reduce_short_lists(Team const& team, Scratch& scratch, Chunk<AnyWalk, Team> const& chunk) const {
     fold.rule.prefetch_answers(chunk.prefetches, chunk.ordered);
@@ -93,7 +93,7 @@ struct ReduceTiles {
   /// Heads are too many to keep their states, so their answers are written from the lanes.
   template <class Team>
   KOKKOS_FUNCTION void reduce_short_heads(Team const& team, Chunk<AnyWalk, Team> const& chunk) const {
-    // Scattered stores are faster after one in each line, in order.
+    // Scattered stores are 1.7 times as fast once a store in order has drawn each line into the cache.
     chunk.prefetches.read_now(groups_of(chunk.ordered), Tuning::answers_per_line, [&](std::int64_t group) {
       finish_empty({group, group + 1}, 1);
       return group;
@@ -136,7 +136,7 @@ struct ReduceTiles {
     return {groups_before(lists.first), groups_before(lists.last)};
   }
 
-  /// Of those, the ones that start in a tile, and the one before if it has tuples here.
+  /// The groups of these lists that start in a tile, and the one before if it has tuples there.
   KOKKOS_FUNCTION Range groups_of(Range lists, Tile const& tile) const {
     Range groups = groups_of(lists);
     if constexpr (ByHead) {
@@ -157,7 +157,7 @@ struct ReduceTiles {
       ReduceTiles const& __restrict self, Team const& team, Scratch& scratch, Tile const tile,
       Window<Pattern> const window, Range const groups) {
     auto const& set = self.walk.set;
-    // Where there are groups enough, or small ones, neighbouring threads take neighbouring groups and need no barrier.
+    // The team works `together` on each of a few large groups. Otherwise each thread takes whole ones, with no barrier.
     bool const together = groups.size() * 4 < team.size() &&
                           window.tuples.size() > groups.size() * groups.size() * Tuning::tuples_per_join;
     auto const first_group_of = [&](std::int64_t entry) { return self.groups_before(window.lists.first + entry); };
@@ -175,7 +175,6 @@ struct ReduceTiles {
         list = set.facts(window.lists.first + entry);
         list_groups = {first_group_of(entry), first_group_of(entry + 1)};
       }
-      std::int64_t const head = ByHead ? group - list_groups.first : 0;
       if constexpr (ByHead && AnyWalk::sources > 1 && AnyWalk::fits_lanes) {
         bool const is_whole = list.tuples.first >= tile.tuples.first && list.tuples.last <= tile.tuples.last;
         if (is_whole && !together && self.suits_head_lanes(list)) {
@@ -184,12 +183,13 @@ struct ReduceTiles {
           continue;
         }
       }
-      self.reduce_group(walker, scratch, tile, list, group, head, together);
+      self.reduce_group(walker, scratch, tile, list, group, ByHead ? group - list_groups.first : 0, together);
       group += threads;
     }
   }
 
-  /// Not if spare lanes would do much work, or if each head has tuples enough to fill the lanes.
+  /// Whether to put a list's heads in the lanes: not if too few of them would leave the spare lanes much to repeat, or
+  /// if the tails can fill the lanes.
   UNFRAY_LANE_FUNCTION static bool suits_head_lanes(ListFacts<Pattern> const& list) {
     std::int64_t const spare = AcrossHeads<AnyWalk, char>::width - list.lengths[0];
     std::int64_t const length = list.lengths[AnyWalk::sources - 1];
@@ -287,6 +287,7 @@ struct ReduceTiles {
   }
 };
 
+/// Runs a Rule over the values of `f`. All that can fail comes before the first answer is written.
 template <bool ByHead, class Exec, class AnyPlan, class Elements, class Rule, class F, class Filter>
 void reduce_plan(std::string_view call, Exec const& exec, AnyPlan const& plan, Elements const& elements,
                  Rule const& rule, F const& f, Filter const& filter) {
@@ -309,7 +310,6 @@ void reduce_plan(std::string_view call, Exec const& exec, AnyPlan const& plan, E
                                     JoinTiles<AnyWalk, Rule>{kernel.walk, rule, kernel.shared});
 }
 
-/// Runs a Rule over the values of `f`. All that can fail comes before the first answer is written.
 template <class Exec, class Groups, class Elements, class Rule, class F, class Filter>
 void reduce_by_rule(std::string_view call, Exec const& exec, Groups const& groups, Elements const& elements,
                     Rule const& rule, F const& f, Filter const& filter) {

@@ -27,22 +27,16 @@ struct SampleTraits {
 };
 
 template <class X, class Y>
-struct PointTraits {
+struct SampleTraits<Kokkos::pair<X, Y>> : SampleTraits<RealFor<X, Y>> {
   static constexpr int axes = std::is_arithmetic_v<X> && std::is_arithmetic_v<Y> ? 2 : 0;
-  static constexpr bool is_weighted = false;
-  using Real = RealFor<X, Y>;
-  using Weight = char;
-};
 
-template <class X, class Y>
-struct SampleTraits<Kokkos::pair<X, Y>> : PointTraits<X, Y> {
   UNFRAY_LANE_FUNCTION static auto coordinate(Kokkos::pair<X, Y> const& sample, int axis) {
     return axis == 0 ? static_cast<RealFor<X, Y>>(sample.first) : static_cast<RealFor<X, Y>>(sample.second);
   }
 };
 
 template <class T>
-struct SampleTraits<Kokkos::Array<T, 2>> : PointTraits<T, T> {
+struct SampleTraits<Kokkos::Array<T, 2>> : SampleTraits<Kokkos::pair<T, T>> {
   UNFRAY_LANE_FUNCTION static auto coordinate(Kokkos::Array<T, 2> const& sample, int axis) {
     return static_cast<RealFor<T>>(sample[axis]);
   }

@@ -4,10 +4,9 @@
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
-#include <unfray/combinations/detail/long_walk.hpp>
+#include <unfray/combinations/detail/chunk.hpp>
 #include <unfray/combinations/detail/passing_lanes.hpp>
-#include <unfray/combinations/detail/short_walk.hpp>
-#include <unfray/combinations/per_element.hpp>
+#include <unfray/combinations/detail/sets.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/team/append.hpp>
 #include <unfray/core/team/scan.hpp>
@@ -16,15 +15,7 @@
 
 namespace unfray::detail::tuples {
 
-/// Makes both tables hold `rows` rows. Growing drops both first, to keep the peak low.
-template <class Exec, class Space>
-void reserve_rows(std::string_view call, Exec const& exec, LocationTables<Space>& tables, std::int64_t rows, int n) {
-  using Table = decltype(tables.indices);
-  if (static_cast<std::int64_t>(tables.positions.extent(0)) >= rows && tables.positions.extent_int(1) == n) return;
-  tables = {};
-  auto const indices = allocate<Table>(call, "unfray::combinations::indices", exec, rows, n);
-  tables = {indices, allocate<Table>(call, "unfray::combinations::positions", exec, rows, n)};
-}
+// What becomes of the tuples that pass is up to a Store: their locations are kept, or the values of a function.
 
 template <class Space>
 struct StoreLocations {
@@ -40,7 +31,7 @@ struct StoreLocations {
   UNFRAY_LANE_FUNCTION void store(Block const& block, Passing const& passing, std::int64_t end,
                                   NextRow const& next_row) const {
     passing.for_each([&](Lane lane) {
-      if (std::int64_t const row = next_row(lane); row < end) store_location(tables, row, block.location(lane));
+      if (std::int64_t const row = next_row(lane); row < end) store_location(tables, block.location(lane), false, row);
     });
   }
 
@@ -82,8 +73,8 @@ struct SelectTuples {
   Filter filter;
   Predicate predicate;
   Store out;
-  /// The first launch leaves each tile's count after its entry, and offsets that count from each tile's first row. The
-  /// second finds there where a tile's rows start.
+  /// The first launch leaves each tile's count in tile_rows[tile + 1], and offsets that count from the tile's first
+  /// row. A scan then turns the counts into the tiles' first rows, which the second launch adds to the offsets.
   std::int64_t* tile_rows = nullptr;
   std::int64_t* offsets = nullptr;
   bool is_storing = false;
@@ -124,7 +115,7 @@ struct SelectTuples {
   }
 
  private:
-  // The tile's `rows` bound even a predicate that changes its mind.
+  // No store goes beyond the tile's `rows`, even if a predicate answers differently in the second launch.
 
   UNFRAY_LANE_FUNCTION void select_batch(BatchWalker<AnyWalk> const& batch, int* passed, std::int64_t first_list,
                                          Range rows) const {
@@ -162,14 +153,14 @@ struct SelectTuples {
   }
 };
 
-/// Writes `offsets`, which it makes long enough, and gives the number of tuples that passed. clear() is called once the
-/// elements have passed their checks, and make_room(out, rows) before any row is stored.
+/// Writes `offsets`, which it makes long enough. clear() is called once the elements have passed their checks, and
+/// make_room(out, rows) before any row is stored.
 template <class Exec, class AnyPlan, class Elements, class Filter, class Predicate, class Store, class Clear,
           class MakeRoom>
-std::int64_t select_tuples(std::string_view call, Exec const& exec, AnyPlan const& plan, Elements const& elements,
-                           Filter const& filter, Predicate const& predicate, Array<std::int64_t, Exec>& offsets,
-                           Store const& out, Clear const& clear, MakeRoom const& make_room) {
-  // A count, and a place among the lists with tuples.
+void select_tuples(std::string_view call, Exec const& exec, AnyPlan const& plan, Elements const& elements,
+                   Filter const& filter, Predicate const& predicate, Array<std::int64_t, Exec>& offsets,
+                   Store const& out, Clear const& clear, MakeRoom const& make_room) {
+  // The scratch that each list takes in `passed` and `picked`.
   using State = Slots<std::uint16_t, 3>;
   using AnyWalk = WalkOf<AnyPlan, Elements, State>;
   using Counts = Array<std::int64_t, Exec>;
@@ -191,7 +182,29 @@ std::int64_t select_tuples(std::string_view call, Exec const& exec, AnyPlan cons
   kernel.is_storing = true;
   launch_tiles<typename AnyWalk::Tuning, AnyWalk::team_size>("unfray::combinations::store_selected", exec,
                                                              kernel.walk.tiling, kernel);
-  return total;
+}
+
+/// The tuples that pass, as a Selection.
+template <class Exec, class AnySelection, class AnyTuples, class Elements, class Predicate, class Filter>
+void select_passing(char const* call, Exec const& exec, AnySelection& out, AnyTuples const& tuples,
+                    Elements const& elements, Predicate const& predicate, Filter const& filter) {
+  Region const region(call);
+  auto const& plan = plan_of(call, exec, tuples);
+  require_apart_from_inputs(call, plan, elements, writes("out", out));
+  auto& storage = storage_of(out);
+  auto const clear = [&] {
+    out.indices = out.positions = {};
+    storage.offset_count = 0;
+  };
+  auto const make_room = [&](auto& store, std::int64_t rows) {
+    storage.reserve_rows(call, exec, rows, plan.n());
+    store.tables = storage.tables;
+    out.indices = Kokkos::subview(store.tables.indices, Kokkos::make_pair(std::int64_t{0}, rows), Kokkos::ALL);
+    out.positions = Kokkos::subview(store.tables.positions, Kokkos::make_pair(std::int64_t{0}, rows), Kokkos::ALL);
+    storage.offset_count = plan.set.list_count + 1;
+  };
+  select_tuples(call, exec, plan, elements, filter, predicate_of(predicate), storage.offsets,
+                StoreLocations<typename Exec::memory_space>{}, clear, make_room);
 }
 
 /// The values of `f` for the tuples that pass, as a Jagged.

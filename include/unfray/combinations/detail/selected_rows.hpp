@@ -9,7 +9,7 @@
 #include <unfray/combinations/detail/walk.hpp>
 
 // A Selection as a set of tuples. The walk takes its rows for tuples of one, whose element holds those of all slots,
-// and shows them to consumers as the tuples that they stand for.
+// and show() turns its blocks and tickets back into those of the tuples that the rows stand for.
 namespace unfray::detail::tuples {
 
 template <class Space>
@@ -34,12 +34,21 @@ struct LocationTables {
   }
 };
 
-/// It may be larger than the Selection that it holds.
+/// The memory of a Selection, which may be larger than what it holds.
 template <class Space>
 struct SelectionStorage {
   Kokkos::View<std::int64_t*, Space> offsets;
   LocationTables<Space> tables;
   std::int64_t offset_count = 0;
+
+  /// Growing drops both tables first, to keep the peak low.
+  void reserve_rows(std::string_view call, auto const& exec, std::int64_t rows, int n) {
+    using Table = decltype(tables.indices);
+    if (static_cast<std::int64_t>(tables.positions.extent(0)) >= rows && tables.positions.extent_int(1) == n) return;
+    tables = {};
+    auto const indices = allocate<Table>(call, "unfray::combinations::indices", exec, rows, n);
+    tables = {indices, allocate<Table>(call, "unfray::combinations::positions", exec, rows, n)};
+  }
 
   void for_each_view(auto const& visit) const {
     visit(offsets);
@@ -67,14 +76,14 @@ struct FetchRow<Space, AllElements, std::integer_sequence<int, Slot...>> {
   }
 };
 
-template <int N, class Space, class Rows>
+template <int N, class Space, class RowBlock>
 struct SelectedBlock {
   static constexpr int n = N;
-  static constexpr int max_size = Rows::max_size;
-  static constexpr bool is_run = Rows::is_run;
+  static constexpr int max_size = RowBlock::max_size;
+  static constexpr bool is_run = RowBlock::is_run;
 
   LocationTables<Space> const& tables;
-  Rows rows;
+  RowBlock rows;
 
   UNFRAY_LANE_FUNCTION int size() const { return rows.size(); }
   UNFRAY_LANE_FUNCTION std::int64_t list(Lane lane) const { return rows.list(lane); }
@@ -100,8 +109,8 @@ struct SelectedTickets {
 
 template <int N, class Space, class AllElements>
 struct SelectedRows : PerSlot<FetchRow<Space, AllElements, Upto<N>>> {
-  template <class Rows>
-  UNFRAY_LANE_FUNCTION SelectedBlock<N, Space, Rows> show(Rows const& rows) const {
+  template <class RowBlock>
+  UNFRAY_LANE_FUNCTION SelectedBlock<N, Space, RowBlock> show(RowBlock const& rows) const {
     return {item<0>(this->slots).tables, rows};
   }
 
@@ -111,7 +120,7 @@ struct SelectedRows : PerSlot<FetchRow<Space, AllElements, Upto<N>>> {
   }
 };
 
-/// What follows the greatest index, and the greatest position of each slot.
+/// One more than the greatest index, and than the greatest position in each slot.
 template <int N>
 struct RowEnds {
   std::int64_t index = 0;
@@ -144,13 +153,13 @@ struct MeasureRows {
 /// The tables are public, and copies share them, so each call measures them anew.
 template <int N, class Exec, class Space>
 struct SelectionPlan : Plan<Exec, Singles<std::int64_t>, OffsetLists<Space>> {
-  using Rows = Plan<Exec, Singles<std::int64_t>, OffsetLists<Space>>;
+  using RowPlan = Plan<Exec, Singles<std::int64_t>, OffsetLists<Space>>;
   LocationTables<Space> tables;
   RowEnds<N> ends;
 
   SelectionPlan(std::string_view call, Exec const& instance, OffsetLists<Space> const& rows,
                 LocationTables<Space> const& all)
-      : Rows(plan_lists(call, instance, rows)), tables(all) {
+      : RowPlan(plan_of(call, instance, rows)), tables(all) {
     require_table(call, "the Selection's indices", tables.indices, this->totals.reach(), N);
     require_table(call, "the Selection's positions", tables.positions, this->totals.reach(), N);
     ends = reduce_indices<RowEnds<N>>("unfray::combinations::check_selection", instance, this->totals.reach(),
@@ -162,7 +171,7 @@ struct SelectionPlan : Plan<Exec, Singles<std::int64_t>, OffsetLists<Space>> {
   std::int64_t position_end() const { return std::ranges::max(ends.positions.items); }
 
   void for_each_view(auto const& visit) const {
-    Rows::for_each_view(visit);
+    RowPlan::for_each_view(visit);
     visit(tables);
   }
 };

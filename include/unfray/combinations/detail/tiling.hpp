@@ -20,7 +20,7 @@ struct Tile {
   /// Its lists, and the one before if that has tuples here.
   Range touched;
 
-  /// Its lists that neither it nor a slice cuts. The size is negative if one list has all its tuples and more.
+  /// The lists whose tuples all lie in the tile. The size is negative if the tile lies within one list.
   template <class Set>
   KOKKOS_FUNCTION Range whole_lists(Set const& set) const {
     auto const origin = [&](std::int64_t list) { return set.origin(list); };
@@ -109,19 +109,18 @@ Tiling tiling_of(std::string_view call, AnyPlan const& plan, std::int64_t wanted
   return {call, lists, plan.size(), Tuning::list_cost, std::max(cost, least_cost), are_small};
 }
 
-/// A team takes neighbouring tiles in a row, so that it can prefetch the next, and is alone in the pages that it
-/// writes.
+/// A team takes several neighbouring tiles, so that what it prefetches for the next one is its own.
 template <class Tuning, class Kernel>
 struct TakeTiles {
   using Scratch = typename Kernel::Scratch;
   Kernel kernel;
   Tiling tiling;
-  int tiles_per_turn;
+  int tiles_per_team;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    std::int64_t const first = team.tile() * tiles_per_turn;
-    for (int tile = 0; tile < Tuning::max_tiles_per_turn && tile < tiles_per_turn; ++tile) {
+    std::int64_t const first = team.tile() * tiles_per_team;
+    for (int tile = 0; tile < Tuning::max_tiles_per_team && tile < tiles_per_team; ++tile) {
       if (first + tile < tiling.tiles()) kernel(team, scratch, tiling.tile(kernel.tuple_set(), first + tile));
     }
   }
@@ -130,10 +129,10 @@ struct TakeTiles {
 /// kernel(team, scratch, tile) for each tile of kernel.tuple_set().
 template <class Tuning, int TeamSize, class Exec, class Kernel>
 void launch_tiles(char const* label, Exec const& exec, Tiling const& tiling, Kernel const& kernel) {
-  std::int64_t const share = tiling.tiles() / (Tuning::turns_per_team * concurrency_of(exec));
-  auto const tiles_per_turn = static_cast<int>(std::clamp<std::int64_t>(share, 1, Tuning::max_tiles_per_turn));
-  for_each_tile<TeamSize>(label, exec, divide_up(tiling.tiles(), tiles_per_turn),
-                          TakeTiles<Tuning, Kernel>{kernel, tiling, tiles_per_turn});
+  std::int64_t const share = tiling.tiles() / (Tuning::teams_per_thread * concurrency_of(exec));
+  auto const tiles_per_team = static_cast<int>(std::clamp<std::int64_t>(share, 1, Tuning::max_tiles_per_team));
+  for_each_tile<TeamSize>(label, exec, divide_up(tiling.tiles(), tiles_per_team),
+                          TakeTiles<Tuning, Kernel>{kernel, tiling, tiles_per_team});
 }
 
 }  // namespace unfray::detail::tuples

@@ -9,7 +9,7 @@
 
 namespace unfray::detail::tuples {
 
-/// Its size is negative if they lie apart.
+/// The size of the result is negative if the two lie apart.
 UNFRAY_LANE_FUNCTION Range overlap(Range a, Range b) {
   return {Kokkos::max(a.first, b.first), Kokkos::min(a.last, b.last)};
 }
@@ -25,14 +25,15 @@ struct ListFacts {
   Lengths<Pattern> element_offsets;
 };
 
+/// A plan has offsets of 64 bits, unless its pattern names the type of the user's own (list_plan.hpp).
 template <class Pattern>
 struct OffsetOf : std::type_identity<std::int64_t> {};
 template <class Pattern>
   requires requires { typename Pattern::Offset; }
 struct OffsetOf<Pattern> : std::type_identity<typename Pattern::Offset> {};
 
-/// A set of tuples as kernels see it. One that outlives a call points into its plan and never into the user's Lists, so
-/// nothing that happens to those can send a kernel out of bounds. Tuples are numbered from the start of the slice.
+/// A set of tuples as kernels see it. If it outlives a call it points only into its plan, so nothing that happens to
+/// the user's Lists can send a kernel out of bounds. Tuples are numbered from the start of the slice.
 template <class PatternType>
 struct TupleSet {
   using Pattern = PatternType;

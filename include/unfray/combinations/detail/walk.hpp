@@ -19,7 +19,7 @@
 //   list(lane), tuple(lane)      the numbers of the list, and of the tuple in the set
 //   location(lane)               the tuple's indices and positions
 //   element(slot, lane)          one of its elements
-//   ticket(lane)                 a name for it, whose number rises from tuple to tuple within a group
+//   ticket(lane)                 a number by which it is found again, which rises from tuple to tuple in a list
 namespace unfray::detail::tuples {
 
 /// A number that names a tuple within its list. It is held in two parts, so that lanes need no 64-bit arithmetic.
@@ -93,7 +93,7 @@ struct StagedTypes<AllElements, std::integer_sequence<int, Slot...>> {
   using Arrays = MixedArray<std::conditional_t<(Size > 0), LaneArray<Element<Slot>, std::max(Size, 1)>, char>...>;
 };
 
-/// What both walks read, and the sizes that follow from its types. A kernel keeps a State for each list of a chunk.
+/// What both walks read, and how they divide the scratch. A kernel keeps a State there for each list of a chunk.
 template <class TuningType, class PatternType, class AllElements, class State>
 struct Walk {
   using Tuning = TuningType;
@@ -102,10 +102,10 @@ struct Walk {
   static constexpr int n = Pattern::fixed_n;
   static constexpr int sources = Pattern::sources;
 
-  /// Besides its state, a list has a key and a place in a LengthOrder. A team joins its threads' states in the same
-  /// array.
+  /// Besides its state, a list has a key and a place in a LengthOrder.
   static constexpr int list_bytes = sizeof(State) + sizeof(std::uint32_t) + sizeof(std::uint16_t);
   static constexpr int lists_per_chunk = std::clamp(Tuning::list_bytes / list_bytes, 1, Tuning::lists_per_chunk);
+  /// A team joins its threads' states in the array of the lists' states, and so may be no wider than that.
   static constexpr int team_size = std::min<int>(std::bit_floor(unsigned{lists_per_chunk}), Tuning::team_size);
 
   /// Slots that draw the same elements from the same list share one array in the stage.
@@ -114,7 +114,7 @@ struct Walk {
   /// What the rest of the scratch leaves, less an allowance for alignment.
   static constexpr int stage_bytes = std::min(
       Tuning::scratch_bytes - lists_per_chunk * list_bytes - Tuning::counter_bytes - 256, Tuning::max_stage_bytes);
-  /// Compaction reads this many elements beyond the last.
+  /// compute_compacted reads this many elements beyond the last.
   static constexpr int overrun = Tuning::lanes / 2;
   static constexpr int stage_room = stage_bytes / Staged::bytes - lane_array_padding - overrun;
   /// Nothing destroys what is staged, so an element that owns something, such as a subview, is fetched for each tuple.
@@ -142,17 +142,15 @@ struct Walk {
     while (length > 0 && keys_for(length + 1) + 2 > max_counters) --length;
     return std::max(length, 0);
   }();
-  static constexpr int max_mean_length =
-      std::min(max_short_length, n < 2 ? Tuning::max_mean_length_of_singles : INT32_MAX);
 
   TupleSet<Pattern> set;
   Elements elements;
   Tiling tiling;
-  /// No list is longer than this and short.
+  /// The greatest length of a short list in this set.
   int longest_short;
   int wanted_lists_per_chunk;
 
-  /// A block or some Tickets as consumers see them, which is as they are, but for the rows of a Selection.
+  /// A block or some Tickets as consumers see them. Only the rows of a Selection change that (selected_rows.hpp).
   template <class Thing>
   UNFRAY_LANE_FUNCTION decltype(auto) shown(Thing const& thing) const {
     if constexpr (requires { elements.show(thing); }) {
@@ -188,8 +186,9 @@ WalkOf<AnyPlan, Elements, State> make_walk(std::string_view call, AnyPlan const&
   using Tuning = typename Result::Tuning;
   std::int64_t const lists = std::max<std::int64_t>(plan.set.list_count, 1);
   std::int64_t const length = std::max<std::int64_t>(divide_up(plan.totals.heads(), lists), 1);
+  // A tile should repay staging a long list, and hold short ones enough to fill its lanes.
   std::int64_t wanted_cost = std::min<std::int64_t>(length, Result::capacity) * Tuning::tuples_per_staged_element;
-  if (length <= Result::max_mean_length) {
+  if (length <= Result::max_short_length) {
     std::int64_t const list_tuples = std::min(plan.totals.tuples.value() / lists, Tuning::max_tile_cost);
     wanted_cost = std::max(
         wanted_cost, std::min(list_tuples * Tuning::wanted_short_lists, divide_up(plan.size(), Tuning::min_tiles)));

@@ -8,18 +8,19 @@
 #include <type_traits>
 #include <unfray/combinations/detail/arguments.hpp>
 #include <unfray/combinations/detail/in_order.hpp>
+#include <unfray/combinations/detail/sets.hpp>
 #include <unfray/combinations/detail/tiling.hpp>
-#include <unfray/combinations/per_element.hpp>
 #include <unfray/core/team/row_writer.hpp>
 
 // The one writer of indices and positions. Its integers have no sign, so that Views of one width share their kernels.
 namespace unfray::detail::tuples {
 
-/// The tuples of a list of each short length, from which the indices of such lists are copied. On lists of about 7
-/// that is two to three times as fast as stepping through their short runs. In a product, a length stands for every
-/// source but the first, which is as long as can be: a shorter first list has the first of those tuples.
+/// The tuples of a list of each length up to `longest`, from which the indices of such lists are copied. On lists of
+/// about 7 that is two to three times as fast as stepping through their short runs. For a product, the length is that
+/// of every source but the first, which has `longest`: with a shorter first list, a product has the first of those
+/// tuples.
 template <class Pattern, class T>
-struct ShortListTable {
+struct IndexLookup {
   int longest = 0;
   int* first_rows = nullptr;
   StridedMatrix<T> rows = {};
@@ -63,28 +64,28 @@ struct CursorRoom {
   }
 };
 
-/// A tile is one length.
+/// Each team writes the tuples of one length.
 template <class Tuning, class Pattern, class T>
-struct FillShortListTable {
+struct FillIndexLookup {
   using Scratch = CursorRoom<Tuning, Pattern>;
   Pattern pattern;
-  ShortListTable<Pattern, T> table;
+  IndexLookup<Pattern, T> lookup;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     auto const length = static_cast<int>(team.tile());
-    auto const first_row = static_cast<int>(table.rows_before(pattern, length).value());
-    if (team.rank() == 0) table.first_rows[length] = first_row;
+    auto const first_row = static_cast<int>(lookup.rows_before(pattern, length).value());
+    if (team.rank() == 0) lookup.first_rows[length] = first_row;
     int const threads = Scratch::threads(team.size(), pattern.n);
     if (team.rank() >= threads) return;
     auto cursor = scratch.cursor(pattern, team.rank());
-    cursor.start(table.lengths_for(length));
+    cursor.start(lookup.lengths_for(length));
     for (std::int64_t rank = team.rank(), count = pattern.count(cursor.lengths).value(); rank < count;
          rank += threads) {
       cursor.move_to(rank);
       UNFRAY_UNROLL_SLOTS
       for (int slot = 0; slot < pattern.n; ++slot)
-        table.rows(first_row + rank, slot) = static_cast<T>(cursor.tuple[slot]);
+        lookup.rows(first_row + rank, slot) = static_cast<T>(cursor.tuple[slot]);
     }
   }
 };
@@ -109,7 +110,7 @@ struct WriteIndices {
   };
 
   TupleSet<Pattern> set;
-  ShortListTable<Pattern, T> table;
+  IndexLookup<Pattern, T> lookup;
   IndexOutput<T> out;
 
   KOKKOS_FUNCTION auto const& tuple_set() const { return set; }
@@ -120,7 +121,7 @@ struct WriteIndices {
                                                                                   Tile const tile) const {
     if (tile.tuples.size() == 0) return;
     // Copies, since for all the compiler knows a store could change the members.
-    auto const own_table = table;
+    auto const own_lookup = lookup;
     std::int64_t const start_mask = out.from == CountFrom::content ? -1 : 0;
     Writer writer(scratch.writer, out.rows, set.pattern.n, tile.tuples, out.bypass_cache);
     auto cursor = scratch.room.cursor(set.pattern, team.rank());
@@ -129,9 +130,9 @@ struct WriteIndices {
       if (is_spare) return 1;
       auto const base = [&](int slot) { return list.starts[source_of<Pattern>(slot)] & start_mask; };
       int const count = step_size<Tuning::tuples_per_step>(most);
-      if (own_table.holds(list.lengths)) {
-        int const first_row = own_table.first_rows[list.lengths[Pattern::sources - 1]] + static_cast<int>(rank);
-        writer.copy(list.tuples.first + rank, count, own_table.rows, first_row, base);
+      if (own_lookup.holds(list.lengths)) {
+        int const first_row = own_lookup.first_rows[list.lengths[Pattern::sources - 1]] + static_cast<int>(rank);
+        writer.copy(list.tuples.first + rank, count, own_lookup.rows, first_row, base);
         return count;
       }
       cursor.move_to(rank);
@@ -156,29 +157,29 @@ void launch_indices(std::string_view call, Exec const& exec, AnyPlan const& plan
   using Tuning = typename AnyPlan::Tuning;
   Tiling const tiling = tiling_of(call, plan, 0);
   int const n = set.pattern.n;
-  ShortListTable<Pattern, T> table;
+  IndexLookup<Pattern, T> lookup;
   typename InstanceBuffers<Exec>::Loan loan;
-  if (set.list_count >= Tuning::min_lists_for_table) {
-    // The table should cost less than it saves.
-    std::int64_t const most_rows = std::min<std::int64_t>(Tuning::max_table_indices / n, plan.size() / 8);
-    while (table.longest < std::min<std::int64_t>(plan.totals.longest, Tuning::max_tabled_length)) {
-      Count const rows = ShortListTable<Pattern, T>{table.longest + 1}.rows_before(set.pattern, table.longest + 2);
+  if (set.list_count >= Tuning::min_lists_for_lookup) {
+    // The lookup should cost less than it saves.
+    std::int64_t const most_rows = std::min<std::int64_t>(Tuning::max_lookup_indices / n, plan.size() / 8);
+    while (lookup.longest < std::min<std::int64_t>(plan.totals.longest, Tuning::max_lookup_length)) {
+      Count const rows = IndexLookup<Pattern, T>{lookup.longest + 1}.rows_before(set.pattern, lookup.longest + 2);
       if (rows.overflowed() || rows.value() > most_rows) break;
-      ++table.longest;
+      ++lookup.longest;
     }
     // Its room is always the same, so that a later call allocates nothing.
-    std::int64_t const rows = Tuning::max_table_indices / n + spare_source_rows;
+    std::int64_t const rows = Tuning::max_lookup_indices / n + spare_source_rows;
     bool const row_major = std::is_same_v<Layout, Kokkos::LayoutRight>;
     loan = plan.memory->workspace.lend(exec);
     loan.buffer->divide(call, exec, [&](Arena& arena) {
-      table.first_rows = arena.take<int>(Tuning::max_tabled_length + 1);
-      table.rows = {arena.take<T>(rows * n), row_major ? n : 1, row_major ? 1 : rows};
+      lookup.first_rows = arena.take<int>(Tuning::max_lookup_length + 1);
+      lookup.rows = {arena.take<T>(rows * n), row_major ? n : 1, row_major ? 1 : rows};
     });
-    for_each_tile<Tuning::team_size>("unfray::combinations::short_list_table", exec, table.longest + 1,
-                                     FillShortListTable<Tuning, Pattern, T>{set.pattern, table});
+    for_each_tile<Tuning::team_size>("unfray::combinations::index_lookup", exec, lookup.longest + 1,
+                                     FillIndexLookup<Tuning, Pattern, T>{set.pattern, lookup});
   }
   launch_tiles<Tuning, Tuning::team_size>("unfray::combinations::indices", exec, tiling,
-                                          WriteIndices<Tuning, Pattern, T, Layout>{set, table, out});
+                                          WriteIndices<Tuning, Pattern, T, Layout>{set, lookup, out});
 }
 
 template <class AnyPlan, class Out>

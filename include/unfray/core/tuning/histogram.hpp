@@ -8,22 +8,22 @@ namespace unfray::detail {
 
 template <Hardware hardware>
 struct HistogramTuning {
-  /// A thread is given up to this many samples at a time. It gathers that many, a power of two, and then finds their
-  /// bins a step at a time.
+  /// The most samples that a thread is given at a time.
   static constexpr int max_lanes = tuned(hardware, 128, 1);
-  static constexpr int batch = tuned(hardware, 512, 1);
+  /// A thread buffers this many samples, a power of two, before it adds them.
+  static constexpr int buffered_samples = tuned(hardware, 512, 1);
+  /// It finds the bins of this many in one vector loop.
   static constexpr int step = tuned(hardware, 32, 1);
 
   /// A team takes this many samples of a View at a time.
   static constexpr std::int64_t samples_per_tile = 8192;
 
-  /// A table holds up to this many copies of the bins, within that many bytes. Neighbouring samples go to different
+  /// A table holds several copies of the bins if they fit `copies_bytes`. Neighbouring samples go to different
   /// copies, so that one addition to a crowded bin need not wait for the last.
   static constexpr int max_copies = tuned(hardware, 8, 1);
   static constexpr std::int64_t copies_bytes = 16 << 10;
 
-  /// There are at most this many tables. They take no more than that many bytes, unless they are as few as
-  /// `few_tables`.
+  /// All tables together fit `tables_bytes`, unless that leaves fewer than `few_tables`.
   static constexpr std::int64_t max_tables = 256;
   static constexpr std::int64_t tables_bytes = 128 << 20;
   static constexpr std::int64_t few_tables = tuned(hardware, 4, 1);

@@ -71,7 +71,8 @@ UNFRAY_LANE_FUNCTION void compute_compacted(LaneArray<Result, Size>& results, La
   std::uint32_t listed[2][width];
   unsigned const low_count = write_lane_numbers<width>(listed[0], 0, kept & first_lanes(width));
   unsigned const count = low_count + write_lane_numbers<width>(listed[1], width, kept >> width);
-  Numbers const ranks[2] = {count_bits_below(numbers, kept), count_bits_below(numbers, kept >> width) + low_count};
+  // Where each lane of the two halves goes when the kept ones move together.
+  Numbers const targets[2] = {count_bits_below(numbers, kept), count_bits_below(numbers, kept >> width) + low_count};
   for (unsigned done = 0; done < count; done += width) {
     Numbers const wanted = numbers + done < count ? numbers + done : Numbers{};
     Numbers const sources = shuffled(Moves::load(listed[0]), Moves::load(listed[1]),
@@ -95,9 +96,10 @@ UNFRAY_LANE_FUNCTION void compute_compacted(LaneArray<Result, Size>& results, La
       for (int part = 0; part < 2 * Results::field_count; ++part) {
         auto const fresh = Lanes<typename Results::Field, some>::load(computed.fields[part / 2]);
         auto* const place = results.fields[part / 2] + first + part % 2 * Lane{width};
-        Numbers const rank = ranks[part % 2];
-        ResultMoves::store(place, shuffled(typename ResultMoves::Vector{fresh[Number % some]...},
-                                           ResultMoves::load(place), rank >= done ? rank % width : numbers + width));
+        Numbers const target = targets[part % 2];
+        ResultMoves::store(place,
+                           shuffled(typename ResultMoves::Vector{fresh[Number % some]...}, ResultMoves::load(place),
+                                    target >= done ? target % width : numbers + width));
       }
     };
     if (count - done <= width / 2) {
