@@ -8,7 +8,7 @@
 #include <unfray/core/team/scan.hpp>
 #include <unfray/core/team/thread_items.hpp>
 
-// A BinScatter lives in scratch, and ranks batches of items into bins. A batch has up to `Steps` items for each thread,
+// A BinScatter lives in scratch, and appends batches of items to bins. A batch has up to `Steps` items for each thread,
 // as for_each_held deals them out.
 // `move` stores items[step] at the cursor of bin bin_of(step) in `to`, and advances that cursor. If `Stable`, the items
 // of one bin keep their order. The batch's items in any further arrays go the same way. It does not end with a barrier.
@@ -42,8 +42,8 @@ class SoloBinScatter {
         (append(arrays.to, position, arrays.from.load(step)), ...);
       };
       int step = 0;
-      // In a run of one bin, as in nearly sorted keys, each item would wait for the cursor that the last one stored.
-      // Loading four cursors before storing any is twice as fast there.
+      // Where neighbours share a bin, as in nearly sorted keys, each item would wait for the cursor that the last one
+      // stored. Loading four cursors before storing any is twice as fast there.
       if (size == Steps && (bin_of(0) == bin_of(Steps / 2) || bin_of(Steps / 4) == bin_of(Steps - 1))) {
         std::uint32_t bins[Steps];
         for (int index = 0; index < Steps; ++index) bins[index] = bin_of(index);
@@ -87,17 +87,17 @@ class SoloBinScatter {
 /// A team orders the batch by bin in scratch, so that neighbouring threads write neighbouring items.
 template <int TeamSize, int Steps, int MaxBins, bool Stable>
 class WideBinScatter {
-  /// Two small numbers in one register: a counter, and how many items came to it earlier. In Routes they are the bin
-  /// of the item that this step writes, and the rank in the ordered batch of the item that this step reads.
-  struct Ticket {
+  /// Two small numbers in one register. At first they are an item's counter, and how many items came to it earlier.
+  /// In the end they are the bin of the item that a thread writes, and the turn in the batch of the item that it read.
+  struct Route {
     std::uint32_t bits = 0;
 
-    KOKKOS_FUNCTION static Ticket of(std::uint32_t counter, std::uint32_t rank) { return {counter << 16 | rank}; }
+    KOKKOS_FUNCTION static Route of(std::uint32_t counter, std::uint32_t turn) { return {counter << 16 | turn}; }
     KOKKOS_FUNCTION int counter() const { return static_cast<int>(bits >> 16); }
-    KOKKOS_FUNCTION int rank() const { return static_cast<int>(bits & 0xffff); }
+    KOKKOS_FUNCTION int turn() const { return static_cast<int>(bits & 0xffff); }
   };
 
-  using Routes = Ticket[Steps];
+  using Routes = Route[Steps];
   static constexpr int capacity = TeamSize * Steps;
   static_assert(capacity <= 32768 && MaxBins <= 65536);
 
@@ -110,17 +110,17 @@ class WideBinScatter {
     Routes routes;
     auto const each = [&](auto const& visit) { for_each_held<Steps>(team, size, visit); };
     clear_table(team, starts_, bins + 1);
-    each([&](int step, int /*index*/) { routes[step] = take_ticket(team, starts_, bin_of(step)); });
+    each([&](int step, int /*index*/) { routes[step] = join_queue(team, starts_, bin_of(step)); });
     scan_in_place(team, starts_, bins + 1);
     for (int bin = team.rank(); bin < bins; bin += team.size()) cursors[bin] += starts_[bin + 1] - starts_[bin];
     if constexpr (Stable) {
-      rank_stably(team, size, bin_of, routes);
+      order_stably(team, size, bin_of, routes);
     } else {
       each([&](int step, int /*index*/) { routes[step].bits += starts_[routes[step].counter()]; });
     }
-    each([&](int step, int /*index*/) { staged_[routes[step].rank()] = routes[step].counter(); });
+    each([&](int step, int /*index*/) { staged_[routes[step].turn()] = routes[step].counter(); });
     team.barrier();
-    each([&](int step, int index) { routes[step] = Ticket::of(staged_[index], routes[step].rank()); });
+    each([&](int step, int index) { routes[step] = Route::of(staged_[index], routes[step].turn()); });
     write(team, size, items, to, routes);
     (move_likewise(team, size, further.from, further.to, routes), ...);
   }
@@ -135,15 +135,15 @@ class WideBinScatter {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static Ticket take_ticket(Team const& team, int* counters, std::uint32_t counter) {
-    return Ticket::of(counter, count_one(team, counters[counter]));
+  KOKKOS_FORCEINLINE_FUNCTION static Route join_queue(Team const& team, int* counters, std::uint32_t counter) {
+    return Route::of(counter, count_one(team, counters[counter]));
   }
 
   template <class Team, class Item, class To>
   KOKKOS_FORCEINLINE_FUNCTION void write(Team const& team, int size, Item const (&items)[Steps], To const to,
                                          Routes const& routes) {
     team.barrier();
-    for_each_held<Steps>(team, size, [&](int step, int /*index*/) { staged_[routes[step].rank()] = items[step]; });
+    for_each_held<Steps>(team, size, [&](int step, int /*index*/) { staged_[routes[step].turn()] = items[step]; });
     team.barrier();
     for_each_held<Steps>(team, size, [&](int step, int index) {
       int const bin = routes[step].counter();
@@ -154,36 +154,36 @@ class WideBinScatter {
   /// A bin gets a bucket for each of its items, and each bucket an equal stretch of the indices. So most buckets hold
   /// one or two items, and none more than about the root of a batch. Each item counts those before it in its bucket.
   template <class Team, class BinOf>
-  KOKKOS_FORCEINLINE_FUNCTION void rank_stably(Team const& team, int size, BinOf const& bin_of, Routes& tickets) {
-    int* const buckets = ranking_.buckets;
+  KOKKOS_FORCEINLINE_FUNCTION void order_stably(Team const& team, int size, BinOf const& bin_of, Routes& routes) {
+    int* const buckets = ordering_.buckets;
     clear_table(team, buckets, size + 1);
     for_each_held<Steps>(team, size, [&](int step, int index) {
-      int const* const bin = starts_ + tickets[step].counter();
-      tickets[step] = take_ticket(team, buckets, bin[0] + (bin[1] - bin[0]) * index / capacity);
+      int const* const bin = starts_ + routes[step].counter();
+      routes[step] = join_queue(team, buckets, bin[0] + (bin[1] - bin[0]) * index / capacity);
     });
     scan_in_place(team, buckets, size + 1);
     for_each_held<Steps>(team, size, [&](int step, int index) {
-      ranking_.indices[buckets[tickets[step].counter()] + tickets[step].rank()] = static_cast<std::uint16_t>(index);
+      ordering_.indices[buckets[routes[step].counter()] + routes[step].turn()] = static_cast<std::uint16_t>(index);
     });
     team.barrier();
     for_each_held<Steps>(team, size, [&](int step, int index) {
-      int const* const bucket = buckets + tickets[step].counter();
-      int rank = bucket[0];
+      int const* const bucket = buckets + routes[step].counter();
+      int turn = bucket[0];
       UNFRAY_UNROLL(1)
-      for (int other = bucket[0]; other < bucket[1]; ++other) rank += ranking_.indices[other] < index ? 1 : 0;
-      tickets[step] = Ticket::of(bin_of(step), rank);
+      for (int other = bucket[0]; other < bucket[1]; ++other) turn += ordering_.indices[other] < index ? 1 : 0;
+      routes[step] = Route::of(bin_of(step), turn);
     });
     team.barrier();
   }
 
-  struct Ranking {
+  struct Ordering {
     int buckets[capacity + 1];
     std::uint16_t indices[capacity];
   };
 
   union {
     std::uint64_t staged_[capacity];
-    Ranking ranking_;
+    Ordering ordering_;
   };
   int starts_[MaxBins + 1];
 };

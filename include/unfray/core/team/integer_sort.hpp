@@ -46,16 +46,16 @@ KOKKOS_INLINE_FUNCTION int shift_below(std::uint64_t value, std::uint64_t limit)
 
 /// What an IntegerSort may use, and may as well ignore.
 struct SortHints {
-  struct Stream {
+  struct Upcoming {
     void const* data = nullptr;
     int item_bytes = 0;
   };
 
   /// Arrays that the caller will write and read next, to be prefetched: one of each during each of two passes.
-  Stream writes[2];
-  Stream reads[2];
-  /// Integers that differ only in this many low bits came in ascending order, which only a lone thread keeps as it
-  /// bins them, and so only a lone thread relies on.
+  Upcoming writes[2];
+  Upcoming reads[2];
+  /// Integers that differ only in this many low bits are already in ascending order. Only a lone thread relies on that,
+  /// since a wide team's BinScatter may shuffle them.
   int ordered_bits = 0;
 };
 
@@ -71,19 +71,19 @@ class SoloIntegerSort {
                                               SortHints hints) {
     crowded_count_ = 0;
     bool is_exact = true;
-    for (Run run{0, static_cast<Counter>(size)};;) {
-      is_exact &= spread(run, range, hints);
+    for (Stretch stretch{0, static_cast<Counter>(size)};;) {
+      is_exact &= distribute(stretch, range, hints);
       hints = {{}, {}, hints.ordered_bits};
       do {
         if (crowded_count_ == 0) return is_exact ? void() : settle(size);
-        run = crowded_[--crowded_count_];
-      } while (!take_back_unsorted(run, range));
+        stretch = crowded_[--crowded_count_];
+      } while (!take_back_unsorted(stretch, range));
     }
   }
 
  private:
   using Counter = std::uint16_t;
-  struct Run {
+  struct Stretch {
     Counter first;
     Counter size;
   };
@@ -91,33 +91,35 @@ class SoloIntegerSort {
   static constexpr int lanes = lane_count<Unsigned>;
   static constexpr int exchanges = lanes > 4 ? 8 : 4;
   static constexpr int line = cache_line_bytes / sizeof(Unsigned);
-  static constexpr int block = 64;
-  static constexpr int padding = 2 * block;
-  static constexpr int crowd = 32;
+  /// The integers that one branch-free loop checks for order.
+  static constexpr int checked = 64;
+  static constexpr int padding = 2 * checked;
+  /// A bucket with this many integers is crowded. It is a power of two.
+  static constexpr int crowd = 8 * exchanges;
   static_assert(Capacity < 65536);
 
-  /// Moves a run from the input to the output, by bucket. Says whether that has sorted it.
-  KOKKOS_FUNCTION bool spread(Run run, MinMax<Unsigned> range, SortHints const& hints) {
-    int const size = run.size;
+  /// Moves a stretch from the input to the output, by bucket. Says whether that has sorted it.
+  KOKKOS_FUNCTION bool distribute(Stretch stretch, MinMax<Unsigned> range, SortHints const& hints) {
+    int const size = stretch.size;
     Unsigned const low = range.low >> hints.ordered_bits << hints.ordered_bits;
     Unsigned const span = range.high - low;
     int const wanted = Kokkos::min((lanes > 4 ? size * 7 / 8 : size * 3) + 2, +Buckets);
     int const shift = Kokkos::max(shift_below(span, wanted), hints.ordered_bits);
     int const buckets = static_cast<int>(span >> shift) + 1;
-    Unsigned const* const from = input() + run.first;
+    Unsigned const* const from = input() + stretch.first;
     Unsigned* const to = output();
 
     memset(counts_, 0, (buckets + 4) * sizeof(Counter));
-    visit(from, size, hints.writes[0], hints.reads[0], [&](Unsigned item) { ++counts_[(item - low) >> shift]; });
-    scan_counts(buckets, run.first, shift > hints.ordered_bits);
-    visit(from, size, hints.writes[1], hints.reads[1],
-          [&](Unsigned item) { to[counts_[(item - low) >> shift]++] = item; });
+    each_item(from, size, hints.writes[0], hints.reads[0], [&](Unsigned item) { ++counts_[(item - low) >> shift]; });
+    scan_counts(buckets, stretch.first, shift > hints.ordered_bits);
+    each_item(from, size, hints.writes[1], hints.reads[1],
+              [&](Unsigned item) { to[counts_[(item - low) >> shift]++] = item; });
     return shift == hints.ordered_bits;
   }
 
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION static void visit(Unsigned const* items, int size, SortHints::Stream const writes,
-                                                SortHints::Stream const reads, Visit const& each) {
+  KOKKOS_FORCEINLINE_FUNCTION static void each_item(Unsigned const* items, int size, SortHints::Upcoming const writes,
+                                                    SortHints::Upcoming const reads, Visit const& each) {
     std::int64_t index = 0;
     for (; index + line <= size; index += line) {
       if (writes.data != nullptr) prefetch<true>(writes.data, index * writes.item_bytes);
@@ -140,19 +142,19 @@ class SoloIntegerSort {
       start += sums >> 48;
       if ((counts & crowd_bits) != 0) [[unlikely]] {
         for (int field = 0; field < 4; ++field) {
-          Run const run{static_cast<Counter>(starts >> (16 * field)), static_cast<Counter>(counts >> (16 * field))};
-          if (run.size >= crowd) crowded_[crowded_count_++] = run;
+          auto const size = static_cast<Counter>(counts >> (16 * field));
+          if (size >= crowd) crowded_[crowded_count_++] = {static_cast<Counter>(starts >> (16 * field)), size};
         }
       }
       for (int field = 0; field < 4; ++field) bucket[field] = static_cast<Counter>(starts >> (16 * field));
     }
   }
 
-  KOKKOS_FUNCTION bool take_back_unsorted(Run run, MinMax<Unsigned>& range) {
-    Unsigned const* const items = output() + run.first;
-    if (!has_descent(items + 1, run.size - 1)) return false;
+  KOKKOS_FUNCTION bool take_back_unsorted(Stretch stretch, MinMax<Unsigned>& range) {
+    Unsigned const* const items = output() + stretch.first;
+    if (!has_descent(items + 1, stretch.size - 1)) return false;
     MinMax<Unsigned> found;
-    for (int index = 0; index < run.size; ++index) found.include(input_[run.first + index] = items[index]);
+    for (int index = 0; index < stretch.size; ++index) found.include(input_[stretch.first + index] = items[index]);
     range = found;
     return true;
   }
@@ -166,11 +168,17 @@ class SoloIntegerSort {
   KOKKOS_FUNCTION void settle(int size) {
     Unsigned* const items = output();
     for (int index = -line - exchanges; index < 0; ++index) items[index] = 0;
-    for (int index = 0; index < block; ++index) items[size + index] = ~Unsigned{0};
-    exchange_neighbours(items, size);
-    // Only a bucket with more integers than there were exchanges can still be out of order.
-    for (int first = 0; first < size; first += block) {
-      if (has_descent(items + first, block)) insert(items + first, block);
+    for (int index = 0; index < checked; ++index) items[size + index] = ~Unsigned{0};
+    // Only a bucket with more integers than there were exchanges can still be out of order. Where those are many, as
+    // among floats, more exchanges cost less than insertions.
+    int unsorted = 0;
+    do {
+      exchange_neighbours(items, size);
+      unsorted = 0;
+      for (int first = 0; first < size; first += checked) unsorted += has_descent(items + first, checked) ? checked : 0;
+    } while (unsorted > size / 8);
+    for (int first = 0; unsorted > 0 && first < size; first += checked) {
+      if (has_descent(items + first, checked)) insert(items + first, checked);
     }
   }
 
@@ -209,7 +217,7 @@ class SoloIntegerSort {
   alignas(cache_line_bytes) Unsigned input_[Capacity];
   alignas(cache_line_bytes) Unsigned padded_output_[Capacity + 2 * padding];
   alignas(cache_line_bytes) Counter counts_[Buckets + 4];
-  Run crowded_[Capacity / crowd];
+  Stretch crowded_[Capacity / crowd];
   int crowded_count_;
 };
 
