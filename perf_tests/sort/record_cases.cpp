@@ -179,6 +179,8 @@ Registration const record_cases([] {
   add_case("sort/by_key/u64_morton_two_views", Tier::full, sort_with_two_views);
   add_lists<float>(7.5, "7.5", Tier::quick);
   add_lists<double>(7.5, "7.5");
+  add_lists<float>(2, "2");
+  add_lists<double>(40, "40");
   add_lists<float>(100, "100");
   add_lists<double>(100000, "100000");
   add_case("sort/lists/argsort_f32_mean_7.5", Tier::quick, argsort_in_lists);

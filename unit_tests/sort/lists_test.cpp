@@ -79,6 +79,16 @@ TEST(SortLists, ShortListsOfEveryLength) {
   expect_lists_sort<std::int32_t>(offsets, Shape::few_distinct, unfray::ascending);
 }
 
+TEST(SortLists, ListsAroundEitherLimitOfShortOnes) {
+  // The last list decides the mean length, which sets the limit.
+  for (int const last : {0, 100 * Tuning::short_list}) {
+    Integers offsets(100, 0);
+    for (int length = 0; length <= Tuning::short_list + 2; ++length) offsets.push_back(offsets.back() + length);
+    offsets.push_back(offsets.back() + last);
+    expect_lists_sort<std::int32_t>(offsets, Shape::any_bits, unfray::ascending);
+  }
+}
+
 TEST(SortLists, GapsAndAnyOrderLeaveTheRestAlone) {
   auto const keys = upload<int>({9, 8, 7, 6, 5, 4, 3, 2, 1});
   auto const first = upload(counting(9));

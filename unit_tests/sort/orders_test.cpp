@@ -132,9 +132,9 @@ TEST(SortOrders, NumbersTooWideToEncode) {
   EXPECT_EQ(download(unfray::argsort(Exec{}, unfray::descending, keys)), (Integers{1, 4, 2, 3, 0}));
 }
 
-TEST(SortOrders, AComparatorAtSizesAroundItsRuns) {
-  for (int const size :
-       {0, 1, Tuning::first_run, Tuning::first_run + 1, 4 * Tuning::first_run, Tuning::merge_items + 1}) {
+TEST(SortOrders, AComparatorAtSizesAroundItsThresholds) {
+  for (int const size : {0, 1, Tuning::first_width, Tuning::first_width + 1, Tuning::min_chained_items,
+                         Tuning::min_chained_items + 3, Tuning::merge_items + 1}) {
     auto const hits = make_hits(size);
     Integers const order =
         stable_order({0, size}, [&](std::int64_t a, std::int64_t b) { return HigherLayer{}(hits[a], hits[b]); });

@@ -24,21 +24,18 @@ struct BinOp1D {
     if (max_bins < 0 || max_bins == INT_MAX) {
       detail::fail(name, {"max_bins must be from 0 to 2^31 - 2, but is ", max_bins});
     }
-    axis_.spread_integers(max_bins);
+    axis_.separate_integers(max_bins);
     max_bins_ = max_bins + 1;
     mul_ = axis_.cells_per_unit();
   }
 
   KOKKOS_FUNCTION int max_bins() const { return max_bins_; }
 
-  KOKKOS_FUNCTION int bin_of(key_type key) const {
-    // Without a branch, a loop over keys can become vector code.
-    return Kokkos::max(axis_.cell(key), (detail::is_nan(key) ? 1 : 0) * (max_bins_ - 1));
-  }
-
   template <class ViewType>
   KOKKOS_FUNCTION int bin(ViewType& keys, std::int64_t index) const {
-    return bin_of(keys(index));
+    key_type const key = keys(index);
+    // Without a branch, a loop over keys can become vector code.
+    return Kokkos::max(axis_.cell(key), (detail::is_nan(key) ? 1 : 0) * (max_bins_ - 1));
   }
 
   template <class ViewType>

@@ -25,7 +25,7 @@ template <ExecutionSpace Exec, BinValuesFor<Exec> Keys>
 void sort(Exec const& exec, Keys const& keys, std::int64_t begin, std::int64_t end) {
   namespace sorting = detail::sorting;
   constexpr char const* call = "unfray::sort";
-  sorting::require_range(call, "keys", begin, end, keys.extent(0));
+  sorting::require_range(call, "keys", {begin, end}, keys.extent(0));
   if constexpr (AnyView<Keys>) {
     unfray::sort(exec, Kokkos::subview(keys, Kokkos::pair(begin, end)));
   } else {

@@ -9,18 +9,18 @@ namespace unfray {
 
 /// [order,] [lists,] keys
 template <class Exec, class... Arguments>
-concept SortArguments = detail::sorting::CanSort<detail::sorting::RolesOf<Arguments...>, Exec> &&
-                        (detail::sorting::RolesOf<Arguments...>::view_count == 0);
+concept SortArguments = detail::sorting::CanSort<detail::sorting::ParsedFrom<Arguments...>, Exec> &&
+                        (detail::sorting::ParsedFrom<Arguments...>::view_count == 0);
 
 /// [order,] [lists,] keys, values...
 template <class Exec, class... Arguments>
-concept SortByKeyArguments = detail::sorting::CanSort<detail::sorting::RolesOf<Arguments...>, Exec>;
+concept SortByKeyArguments = detail::sorting::CanSort<detail::sorting::ParsedFrom<Arguments...>, Exec>;
 
 /// [order,] [lists,] keys [, out]
 template <class Exec, class... Arguments>
-concept ArgsortArguments = detail::sorting::CanOrder<detail::sorting::RolesOf<Arguments...>, Exec> &&
-                           (detail::sorting::RolesOf<Arguments...>::view_count <= 1) &&
-                           detail::sorting::RolesOf<Arguments...>::template are_writable_indices<Exec>;
+concept ArgsortArguments = detail::sorting::CanOrder<detail::sorting::ParsedFrom<Arguments...>, Exec> &&
+                           (detail::sorting::ParsedFrom<Arguments...>::view_count <= 1) &&
+                           detail::sorting::ParsedFrom<Arguments...>::template are_writable_indices<Exec>;
 
 /// Sorts on one execution space instance, and keeps its buffers from call to call. Host threads take turns in it.
 template <ExecutionSpace Exec>

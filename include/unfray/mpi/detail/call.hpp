@@ -8,6 +8,7 @@
 #include <tuple>
 #include <unfray/core/transfer.hpp>
 #include <unfray/mpi/comm.hpp>
+#include <unfray/sort/detail/merge.hpp>
 #include <unfray/sort/detail/permute.hpp>
 
 // What all calls across ranks share: their memory, and the way of a View's rows to MPI and back.
@@ -49,16 +50,6 @@ bool is_packed(View const& view) {
     if (view.extent(axis) > 1 && view.stride(axis) != stride) return false;
   }
   return true;
-}
-
-/// The first index of `range` for which is_below fails.
-template <class IsBelow>
-KOKKOS_FUNCTION std::int64_t first_not_below(Range range, IsBelow const& is_below) {
-  while (range.size() > 0) {
-    std::int64_t const middle = range.first + range.size() / 2;
-    range = is_below(middle) ? Range{middle + 1, range.last} : Range{range.first, middle};
-  }
-  return range.first;
 }
 
 template <class Memory>

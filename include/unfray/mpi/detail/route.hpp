@@ -22,7 +22,7 @@ struct SplitByRank {
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t rank) const {
-    starts[rank] = first_not_below(
+    starts[rank] = sorting::first_not_below(
         {0, rows}, [&](std::int64_t place) { return static_cast<std::int64_t>(+destinations[order[place]]) < rank; });
   }
 };
@@ -54,8 +54,7 @@ struct RoutePlan {
         fail(call.name, {"destinations must be ranks from 0 to ", ranks - 1, ", but destinations(", stray.index,
                          ") is ", read_on_host(call.exec, destinations, stray.index)});
       }
-      ListTotals const totals = checked_totals(call.local, Whole{}, rows);
-      sorting::find_order(call.local, Whole{}, pack(call.local, Whole{}, totals), totals, ascending(Itself{}),
+      sorting::find_order(call.local, Whole{}, checked_totals(call.local, Whole{}, rows), ascending(Itself{}),
                           split.destinations, AnyColumn::of(order));
       for_each_index("unfray::mpi::split", call.exec, ranks + 1, split);
       copy_to_host<typename Exec::memory_space>(call.exec, sent.data(), split.starts, ranks + 1);

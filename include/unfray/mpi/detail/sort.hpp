@@ -22,7 +22,7 @@ struct FindDigits {
   KOKKOS_FUNCTION void operator()(std::int64_t entry) const {
     std::int64_t* const row = table + entry / (CutSearch::digits - 1) * CutSearch::row_size;
     auto const digit = static_cast<unsigned>(entry % (CutSearch::digits - 1) + 1);
-    row[digit] = first_not_below({row[0], row[CutSearch::digits]}, [&](std::int64_t place) {
+    row[digit] = sorting::first_not_below({row[0], row[CutSearch::digits]}, [&](std::int64_t place) {
       std::int64_t const position = order.data == nullptr ? place : static_cast<std::int64_t>(order.load(place));
       return (codes(position) >> shift) % CutSearch::digits < digit;
     });
@@ -78,16 +78,11 @@ void sort_numbers(Call<Exec> const& call, sorting::By<sorting::Itself> const& by
   Buffers buffers{decltype(Buffers::codec)::template of<typename Keys::value_type>(by.descends),
                   {Column<Bits>::of(keys), {}}};
   ((buffers.home.values = AnyColumn::of(values)), ...);
-  auto const take_spare = [&] {
-    call.own.local.spare.divide(call.name, call.exec, [&, width = buffers.home.values.width](Arena& arena) {
-      buffers.spare = {{arena.take<Bits>(size)}, {static_cast<char*>(arena.take_bytes(size, width)), 1, width}};
-    });
-  };
   ListTotals const totals = checked_totals(call.local, Whole{}, size);
   std::optional<SegmentSort<SortCall<Exec>, Buffers>> sorter;
   CutSearch search(call.ranks, size);
   auto const prepare = [&] {
-    take_spare();
+    buffers.take_spare(call.local, size);
     sorter.emplace(call.local, buffers, totals);
     collective::add_code(call, search, HomeCodes<Buffers>{buffers.codec, buffers.home.keys}, {});
   };
@@ -96,7 +91,7 @@ void sort_numbers(Call<Exec> const& call, sorting::By<sorting::Itself> const& by
   sorter->run(Whole{});  // NOLINT(bugprone-unchecked-optional-access): the ranks agreed
   if (call.ranks.size == 1) return;
   Shipment shipment = search.run();
-  take_spare();
+  buffers.take_spare(call.local, size);
   auto const send = [&](auto const& view, void* to) {
     void const* const from = call.pack(view, size, [&](std::int64_t bytes) { return call.packed(bytes); });
     call.exchange(from, shipment.sent, to, shipment.received, row_bytes_of(view));
@@ -123,9 +118,7 @@ void sort_rows(Call<Exec> const& call, sorting::By<Projection> const& by, Keys c
   auto const column = Column<Key const>::of(keys);
   ListTotals const totals = checked_totals(call.local, Whole{}, keys.extent(0));
   Permutation order{};
-  auto const order_keys = [&] {
-    sorting::find_order(call.local, Whole{}, pack(call.local, Whole{}, totals), totals, by, column, order.sources);
-  };
+  auto const order_keys = [&] { sorting::find_order(call.local, Whole{}, totals, by, column, order.sources); };
   CutSearch search(call.ranks, totals.keys);
   auto const prepare = [&] {
     order = take_permutation<Whole>(call.local, totals);
@@ -150,7 +143,7 @@ void sort(Call<Exec> const& call, Arguments const&... arguments) {
   auto const run = [&]<class Order, class Keys, class... Values>(Order const& order, sorting::Whole /*lists*/,
                                                                  Keys const& keys, Values const&... values) {
     using Key = typename Keys::value_type;
-    if constexpr (std::is_same_v<Order, Direction> && sorting::Encodable<Key> && sorting::ride_along<Values...>) {
+    if constexpr (std::is_same_v<Order, Direction> && sorting::Encodable<Key> && sorting::can_ride_along<Values...>) {
       collective::sort_numbers(call, sorting::normal_order<Key>(order), keys, values...);
     } else {
       collective::sort_rows(call, sorting::normal_order<Key>(order), keys, values...);

@@ -39,7 +39,7 @@ class BinAxis {
   }
 
   /// Gives each integer a cell of its own, if there are enough.
-  void spread_integers(int cells) {
+  void separate_integers(int cells) {
     if (std::is_integral_v<Key> && offset(max_) <= cells) cells_per_offset_ = 1;
   }
 

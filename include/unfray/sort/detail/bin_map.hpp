@@ -7,14 +7,14 @@
 namespace unfray::detail::sorting {
 
 /// Gives each code a bin, and a greater code never a lesser bin. Codes beyond the range go to the end bins.
-/// An even map cuts the range into equal bins. A fitted map cuts it into equal cells, and its table has a straight line
+/// An even map cuts the range into equal bins. A fitted map cuts it into equal cells, and has a straight line
 /// for each cell that turns a code's coordinate into a bin.
 template <class Code>
 struct BinMap {
-  /// A coordinate holds a cell, above this many bits for where in the cell the code lies.
+  /// The high bits of a coordinate are its cell, and this many low bits say where in the cell it lies.
   static constexpr int fraction_bits = 16;
-  /// The table counts in sixteenths of a bin.
-  static constexpr int parts_of_bin = 16;
+  /// Lines count in sixteenths of a bin.
+  static constexpr int sixteenths = 16;
   static constexpr int scale_bits = 18;
 
   Code low = 0;
@@ -24,7 +24,7 @@ struct BinMap {
   int up = 0;
   /// An even map's bins for each shifted offset, with `scale_bits` bits of fraction.
   std::uint32_t scale = 0;
-  std::uint32_t const* table = nullptr;
+  std::uint32_t const* lines = nullptr;
   /// Whether cells grow with the distance from `centre`, which suits heavy tails and far outliers.
   bool is_logarithmic = false;
   Code centre = 0;
@@ -67,18 +67,19 @@ struct BinMap {
     return (1U << 30) + ((size ^ below) - below);
   }
 
-  /// The line that rises by `parts` across `cell`: its value at coordinate 0, above its slope. Sums wrap round.
-  KOKKOS_FUNCTION static std::uint32_t line_for(std::uint32_t cell, std::uint32_t first_part, std::uint32_t parts) {
-    return (first_part - parts * cell) << fraction_bits | parts;
+  /// The line that goes from `start` up by `rise` across `cell`. The high half holds its value at coordinate 0, which
+  /// may wrap round, and the low half its slope.
+  KOKKOS_FUNCTION static std::uint32_t line_for(std::uint32_t cell, std::uint32_t start, std::uint32_t rise) {
+    return (start - rise * cell) << fraction_bits | rise;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t fitted_bin(std::uint32_t at) const {
-    std::uint32_t const line = table[at >> fraction_bits];
-    return (line + (line & 0xffff) * at) / (parts_of_bin << fraction_bits);
+    std::uint32_t const line = lines[at >> fraction_bits];
+    return (line + (line & 0xffff) * at) / (sixteenths << fraction_bits);
   }
 
   KOKKOS_FUNCTION std::uint32_t bin_of(Code code) const {
-    return table == nullptr ? even_bin(code) : fitted_bin(coordinate(is_logarithmic ? logarithm(code) : code));
+    return lines == nullptr ? even_bin(code) : fitted_bin(coordinate(is_logarithmic ? logarithm(code) : code));
   }
 };
 

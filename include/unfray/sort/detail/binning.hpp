@@ -11,7 +11,7 @@
 // BinSort's work: a stable sort by bin number, the bins' bounds, and a merge sort within them if it is asked for.
 namespace unfray::detail::sorting {
 
-/// The keys of a BinSort, from number `first` on, and its operator.
+/// The keys of a BinSort, from number `first` on, and its operator. It compares two of them by their indices.
 template <class Keys, class Op>
 struct BinnedKeys {
   Keys keys;
@@ -47,7 +47,8 @@ struct BinCheck {
   }
 };
 
-/// Writes what each key is sorted by: its bin above its index, or else the key itself, with its index as the value.
+/// Writes what each key is sorted by: its bin in the high bits and its index in the low ones. ByKey, it is the key
+/// itself, and its index rides along.
 template <class Keys, class Op, class Index, class Bits, bool ByKey, int Step>
 struct LoadBins {
   static constexpr int items_per_index = Step / 8;
@@ -102,29 +103,36 @@ struct MarkBinEnds {
   int index_bits;
   BinTables<Index> tables;
 
-  KOKKOS_FUNCTION int bin_at(std::int64_t rank) const {
-    if constexpr (ByKey) return op.bin_of(Kokkos::bit_cast<typename Op::key_type>(sort_keys[rank]));
-    return static_cast<int>(std::uint64_t{sort_keys[rank]} >> index_bits);
+  KOKKOS_FUNCTION int bin_at(std::int64_t entry) const {
+    if constexpr (ByKey) {
+      auto const key_at = [&](std::int64_t at) { return Kokkos::bit_cast<typename Op::key_type>(sort_keys[at]); };
+      return op.bin(key_at, entry);
+    }
+    return static_cast<int>(std::uint64_t{sort_keys[entry]} >> index_bits);
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t step) const {
-    Range mine = tile_range(step, Step, size);
-    for (std::int64_t rank = mine.first; !ByKey && rank < mine.last; ++rank) {
-      tables.order[rank] = static_cast<Index>(sort_keys[rank] & ((1U << index_bits) - 1));
+    MarkBinEnds const self = *this;  // which stays in registers across the stores
+    std::int64_t const first = step * Step;
+    auto count = static_cast<int>(Kokkos::min<std::int64_t>(size - first, +Step));
+    std::uint32_t const index_mask = (1U << index_bits) - 1;
+    int bins[Step] = {};
+    for (int key = 0; key < count; ++key) {
+      bins[key] = self.bin_at(first + key);
+      if (!ByKey) self.tables.order[first + key] = static_cast<Index>(self.sort_keys[first + key] & index_mask);
     }
     // A bin that goes on into the next step is left to the step in which it ends, so no two threads write one entry.
-    int const unfinished = mine.last < size ? bin_at(mine.last) : -1;
-    while (mine.size() > 0 && bin_at(mine.last - 1) == unfinished) --mine.last;
+    int const unfinished = first + count < size ? bin_at(first + count) : -1;
+    while (count > 0 && bins[count - 1] == unfinished) --count;
     UNFRAY_UNROLL(4)
-    for (std::int64_t rank = mine.first; rank < mine.last; ++rank)
-      tables.counts[bin_at(rank)] = static_cast<int>(rank + 1);
+    for (int key = 0; key < count; ++key) self.tables.counts[bins[key]] = static_cast<int>(first + key + 1);
   }
 };
 
 struct LastEnd {
-  int rank = 0;
+  int entry = 0;
 
-  KOKKOS_FUNCTION LastEnd& operator+=(LastEnd other) { return *this = {Kokkos::max(rank, other.rank)}; }
+  KOKKOS_FUNCTION LastEnd& operator+=(LastEnd other) { return *this = {Kokkos::max(entry, other.entry)}; }
 };
 
 /// Fills the tables from the ends in `counts`. An empty bin has none, and ends where the one before it does.
@@ -134,12 +142,12 @@ struct ScanBinEnds {
   std::int64_t first_key;
 
   KOKKOS_FUNCTION void operator()(std::int64_t bin, LastEnd& end, bool is_final) const {
-    int const start = end.rank;
+    int const start = end.entry;
     end += {tables.counts[bin]};
     if (!is_final) return;
     tables.offsets[bin] = static_cast<Index>(start);
-    tables.counts[bin] = end.rank - start;
-    tables.positions[bin + 1] = first_key + end.rank;
+    tables.counts[bin] = end.entry - start;
+    tables.positions[bin + 1] = first_key + end.entry;
     if (bin == 0) tables.positions[0] = first_key;
   }
 };
@@ -176,7 +184,13 @@ std::int64_t sort_into_bins(Call const& call, BinnedKeys<Keys, Op> const& binned
   return check.clamped;
 }
 
-/// Where the bins rise with the keys, one sort by key does all. That is many times as fast as a merge sort in few bins.
+template <class Op>
+inline constexpr bool is_bin_op_3d = false;
+template <class View>
+inline constexpr bool is_bin_op_3d<BinOp3D<View>> = true;
+
+/// Where the bins rise with the keys, one sort ByKey orders both the bins and the keys within them. With few bins that
+/// is many times as fast as a merge sort.
 template <class Op, class Key>
 inline constexpr bool bins_rise_with_keys = false;
 template <class View, Encodable Key>
@@ -191,7 +205,7 @@ std::int64_t bin_keys(Call const& call, BinnedKeys<Keys, Op> const& binned, BinT
   if constexpr (!by_key) {
     Lists const bins(Kokkos::View<std::int64_t*, typename Call::Memory>(tables.positions, tables.bins + 1U));
     ListTotals const totals = checked_totals(call, bins, int64_max);
-    merge_sort(call, Column<Index>{tables.order}, pack(call, bins, totals), totals.longest, binned);
+    merge_sort(call, Column<Index>{tables.order}, pack_lists(call, bins, totals), totals.longest, binned);
   }
   return clamped;
 }

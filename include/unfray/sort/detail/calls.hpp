@@ -12,8 +12,8 @@
 #include <unfray/sort/detail/permute.hpp>
 #include <unfray/sort/direction.hpp>
 
-// From a public call to the kernels. Its arguments are an order if any, Lists if any, the keys, and then further Views.
-// Once they are told apart come its checks, and the route that its types take.
+// From a public call to the kernels: telling its arguments apart, checking them, and choosing a route by their types.
+// The arguments are an order if any, Lists if any, the keys, and then further Views.
 namespace unfray::detail::sorting {
 
 template <class T>
@@ -31,8 +31,9 @@ auto with_defaults(Function const& function, First const& first, Rest const&... 
   }
 }
 
+/// The types of a call's arguments, told apart.
 template <class GivenOrder, class GivenLists, class GivenKeys = void, class... Views>
-struct Roles {
+struct Parsed {
   using Order = GivenOrder;
   using Lists = GivenLists;
   using Keys = GivenKeys;
@@ -43,22 +44,22 @@ struct Roles {
   static constexpr bool are_writable_indices = ((IndicesFor<Views, Exec> && WritableView<Views>) && ...);
 };
 
-struct NameRoles {
+struct Parse {
   template <class... Arguments>
-  Roles<Arguments...> operator()(Arguments const&... /*arguments*/) const {
+  Parsed<Arguments...> operator()(Arguments const&... /*arguments*/) const {
     return {};
   }
 };
 
 template <class... Arguments>
-using RolesOf = decltype(sorting::with_defaults(NameRoles{}, std::declval<Arguments const&>()...));
+using ParsedFrom = decltype(sorting::with_defaults(Parse{}, std::declval<Arguments const&>()...));
 
-template <class Roles, class Exec>
-concept CanOrder = KeysFor<typename Roles::Keys, Exec> && ReachableFrom<typename Roles::Lists, Exec> &&
-                   OrderOf<typename Roles::Order, typename Roles::Keys::non_const_value_type>;
+template <class Parsed, class Exec>
+concept CanOrder = KeysFor<typename Parsed::Keys, Exec> && ReachableFrom<typename Parsed::Lists, Exec> &&
+                   OrderOf<typename Parsed::Order, typename Parsed::Keys::non_const_value_type>;
 
-template <class Roles, class Exec>
-concept CanSort = CanOrder<Roles, Exec> && WritableView<typename Roles::Keys> && Roles::template are_values<Exec>;
+template <class Parsed, class Exec>
+concept CanSort = CanOrder<Parsed, Exec> && WritableView<typename Parsed::Keys> && Parsed::template are_values<Exec>;
 
 /// Any order as a By whose fields can all be encoded, or else as a comparator.
 template <class Key, class Order>
@@ -78,10 +79,11 @@ auto normal_order(Order const& order) {
 
 /// Whether the values are none, or one scalar for each key, and so can move with it.
 template <class... Values>
-inline constexpr bool ride_along = sizeof...(Values) == 0;
+inline constexpr bool can_ride_along = sizeof...(Values) == 0;
 template <RankOneView Values>
-inline constexpr bool ride_along<Values> = sizeof(typename Values::value_type) <= 8 &&
-                                           alignof(typename Values::value_type) == sizeof(typename Values::value_type);
+inline constexpr bool can_ride_along<Values> =
+    sizeof(typename Values::value_type) <= 8 &&
+    alignof(typename Values::value_type) == sizeof(typename Values::value_type);
 
 /// Numbers are sorted where they are. Where the values cannot ride along, an index does, and they follow it.
 template <class Call, class Lists, class Keys, class... Values>
@@ -91,7 +93,7 @@ void sort_numbers(Call const& call, bool descends, Lists const& lists, ListTotal
   using Bits = UnsignedOfSize<sizeof(Key)>;
   constexpr bool stable = sizeof...(Values) > 0;
   SortBuffers<Bits, stable> buffers{Codec<Bits, stable>::template of<Key>(descends), {Column<Bits>::of(keys), {}}};
-  if constexpr (ride_along<Values...>) {
+  if constexpr (can_ride_along<Values...>) {
     ((buffers.home.values = AnyColumn::of(values)), ...);
     SegmentSort(call, buffers, totals).run(lists);
   } else {
@@ -120,19 +122,19 @@ struct SortRecords {
 
     constexpr bool is_alone = !is_lists<Lists> && sizeof...(Values) == 0;
     constexpr bool is_comparator = !is_by<std::remove_const_t<decltype(order)>>;
-    if constexpr (std::is_same_v<Order, Direction> && Encodable<Key> && (ride_along<Values...> || Lists::adjacent)) {
+    if constexpr (std::is_same_v<Order, Direction> && Encodable<Key> &&
+                  (can_ride_along<Values...> || Lists::adjacent)) {
       sort_numbers(call, order.descends, lists, totals, keys, values...);
-    } else if constexpr (is_alone && !is_comparator && ride_along<Keys>) {
-      // Numbers that are sorted by a projection, such as their magnitude, need no gather: 1.4 times as fast.
-      find_order(call, lists, pack(call, lists, totals), totals, order, Column<Key const>::of(keys),
-                 AnyColumn::of(keys), true);
+    } else if constexpr (is_alone && !is_comparator && can_ride_along<Keys>) {
+      // Numbers that are sorted by a projection, such as their magnitude, need no order and no gather.
+      find_order(call, lists, totals, order, Column<Key const>::of(keys), AnyColumn::of(keys), true);
     } else if constexpr (is_alone && is_comparator) {
       require_weak_order(call, Column<Key>::of(keys), totals.longest, order);
-      merge_sort(call, Column<Key>::of(keys), pack(call, lists, totals), totals.longest, order);
+      merge_sort(call, Column<Key>::of(keys), pack_lists(call, lists, totals), totals.longest, order);
     } else {
       Permutation const permutation = take_permutation<Lists>(call, totals);
-      PackedLists const packed = pack(call, lists, totals);
-      sorting::find_order(call, lists, packed, totals, order, Column<Key const>::of(keys), permutation.sources);
+      [[maybe_unused]] auto const packed =
+          sorting::find_order(call, lists, totals, order, Column<Key const>::of(keys), permutation.sources);
       if constexpr (is_lists<Lists>) {
         for_each_key("unfray::sort::positions", call, lists, packed,
                      WritePermutation{permutation.sources, permutation});
@@ -170,8 +172,8 @@ struct Argsort {
   static void write(Call const& call, Order const& order, Lists const& lists, ListTotals const& totals,
                     Keys const& keys, Out const& out) {
     using Key = typename Keys::non_const_value_type;
-    sorting::find_order(call, lists, pack(call, lists, totals), totals, sorting::normal_order<Key>(order),
-                        Column<Key const>::of(keys), AnyColumn::of(out));
+    sorting::find_order(call, lists, totals, sorting::normal_order<Key>(order), Column<Key const>::of(keys),
+                        AnyColumn::of(out));
   }
 };
 
@@ -188,7 +190,7 @@ struct ApplyPermutation {
         fail(call.name, {"order must have one entry for each row in the lists, but has ", size, " for ", totals.keys});
       }
       require_disjoint(call, lists, totals);
-      PackedLists const packed = pack(call, lists, totals);
+      PackedLists const packed = pack_lists(call, lists, totals);
       require_permutation(call, order, packed);
       Permutation const permutation = take_permutation<Lists>(call, totals);
       for_each_key("unfray::sort::positions", call, lists, packed, WritePermutation{AnyColumn::of(order), permutation});

@@ -20,12 +20,13 @@ inline void require_lengths(char const* call, char const* leader, std::size_t si
   }
 }
 
-inline void require_range(char const* call, char const* name, std::int64_t begin, std::int64_t end, std::size_t size) {
-  if (begin >= 0 && begin <= end && static_cast<std::size_t>(end) <= size) return;
-  fail(call, {"the range must lie within the ", size, " ", name, ", but is [", begin, ", ", end, ")"});
+inline void require_range(char const* call, char const* name, Range range, std::size_t size) {
+  if (range.first >= 0 && range.first <= range.last && static_cast<std::size_t>(range.last) <= size) return;
+  fail(call, {"the range must lie within the ", size, " ", name, ", but is [", range.first, ", ", range.last, ")"});
 }
 
-/// Copies where lists start and stop, and once they are sorted finds the first position that two of them hold.
+/// As a loop it copies where lists start and stop. As a reduction over those, sorted by start, it finds the first
+/// position that two lists hold.
 template <class Lists>
 struct ListEnds {
   Lists lists;
@@ -60,7 +61,7 @@ void require_disjoint([[maybe_unused]] Call const& call, [[maybe_unused]] Lists 
   }
 }
 
-/// The first entry of an order that is no index in its list, and a checksum that is 0 for a permutation.
+/// The first entry of an order that is no index in its list, that list, and a checksum that is 0 for a permutation.
 struct OrderCheck {
   LeastIndex stray;
   LeastIndex list;
@@ -77,7 +78,7 @@ struct CheckOrder {
   Column<Index const> order;
   PackedLists packed;
 
-  /// It is far from linear, so repeats do not make up for each other. Its products suit vector units.
+  /// The hash is far from linear, so that repeated indices do not make up for missing ones. It suits vector units.
   KOKKOS_FUNCTION static std::uint64_t hash(std::uint64_t position) {
     std::uint32_t const bits = static_cast<std::uint32_t>(position ^ position >> 32) * 0x9e3779b9U;
     return std::uint64_t{bits ^ bits >> 15} * (bits | 1U);

@@ -28,7 +28,8 @@ struct Codec {
   using Code = CodeFor<Bits>;
 
   Bits flip = 0;
-  /// These are 0 for an integer. `rotation` carries the NaNs at the low end round to the high end.
+  /// The rest are 0 for an integer. `magnitude` masks all but the sign, and subtracting `rotation` carries the NaNs at
+  /// the low end round to the high end.
   Bits magnitude = 0;
   Bits rotation = 0;
   Bits negative_zero = 0;

@@ -29,8 +29,8 @@ struct DistinctKeys {
     return static_cast<int>(key * by >> (8 * sizeof(Code) - Tuning::hash_bits));
   }
 
-  /// Takes the keys of a sample, on the host. It declines keys that look sorted, which need only be read, and where a
-  /// key seen once hints at others unseen.
+  /// Takes the keys of a sample, on the host. It declines a sorted sample, since sorted keys need only be read. It
+  /// declines one with a key that comes only once, which hints at keys that the sample missed.
   template <class Bits>
   bool take(Code const* drawn, Codec<Bits, false> const& codec) {
     auto const precedes = [&](Code a, Code b) { return codec.encode(a) < codec.encode(b); };
@@ -55,7 +55,7 @@ struct DistinctKeys {
   }
 };
 
-/// What the kernels share. On its own, it draws the sample.
+/// The arguments of all three kernels, and the first of them, which draws the sample.
 template <class Bits, class Tuning>
 struct DistinctKeysPass {
   using Table = DistinctKeys<CodeFor<Bits>, Tuning>;
@@ -77,7 +77,8 @@ struct CountDistinctKeys : DistinctKeysPass<Bits, Tuning> {
   using Table = DistinctKeys<Code, Tuning>;
 
   struct Scratch {
-    Code keys[Table::buckets];
+    /// Narrow keys are widened, since a CPU counts faster where these and the counts differ in size.
+    std::uint64_t keys[Table::buckets];
     int counts[Table::buckets];
   };
 
@@ -96,12 +97,12 @@ struct CountDistinctKeys : DistinctKeysPass<Bits, Tuning> {
     Range const mine = tile_range(team.tile(), this->chunk_size, this->size);
     for (std::int64_t first = mine.first; first < mine.last; first += Tuning::min_chunk) {
       auto const count = static_cast<int>(Kokkos::min<std::int64_t>(mine.last - first, +Tuning::min_chunk));
-      Code strangers = 0;
+      Code unknown = 0;
       for_each_loaded(team, this->keys.from(first), count, [&](int /*index*/, Code key) {
-        strangers |= key ^ scratch.keys[bucket_of(key)];
+        unknown |= key ^ static_cast<Code>(scratch.keys[bucket_of(key)]);
         count_one(team, scratch.counts[bucket_of(key)]);
       });
-      if (across<AnyBits>(team, strangers != 0 ? 1 : 0) != 0) return;
+      if (across<AnyBits>(team, unknown != 0 ? 1 : 0) != 0) return;
     }
     for (int index = team.rank(); index < known.size; index += team.size()) {
       Kokkos::atomic_add(&known.counts[index], scratch.counts[bucket_of(known.keys[index])]);
@@ -116,9 +117,9 @@ struct WriteDistinctKeys : DistinctKeysPass<Bits, Tuning> {
     Range const mine = tile_range(team.tile(), this->chunk_size, this->size);
     std::int64_t first = 0;
     for (int index = 0; first < mine.last; first += this->table->counts[index++]) {
-      Range const run{Kokkos::max(first, mine.first), Kokkos::min(first + this->table->counts[index], mine.last)};
+      Range const equal{Kokkos::max(first, mine.first), Kokkos::min(first + this->table->counts[index], mine.last)};
       auto const key = static_cast<Bits>(this->table->keys[index]);
-      if (run.size() > 0) fill_keys(team, this->keys.from(run.first), static_cast<int>(run.size()), key);
+      if (equal.size() > 0) fill_keys(team, this->keys.from(equal.first), static_cast<int>(equal.size()), key);
     }
   }
 };
@@ -135,10 +136,10 @@ bool sort_few_distinct(Call const& call, Codec<Bits, false> const& codec, Distin
   if (!table.take(sample, codec)) return false;
   copy_from_host<Memory>(exec, pass.table, &table, 1);
   std::int64_t const chunks = divide_up(pass.size, pass.chunk_size);
-  for_each_tile<Tuning::team_size>("unfray::sort::count_distinct", exec, chunks, CountDistinctKeys<Bits, Tuning>{pass});
+  call.launch("unfray::sort::count_distinct", chunks, CountDistinctKeys<Bits, Tuning>{pass});
   copy_to_host<Memory>(exec, &table, pass.table, 1);
   if (std::reduce(table.counts, table.counts + table.size) != pass.size) return false;
-  for_each_tile<Tuning::team_size>("unfray::sort::write_distinct", exec, chunks, WriteDistinctKeys<Bits, Tuning>{pass});
+  call.launch("unfray::sort::write_distinct", chunks, WriteDistinctKeys<Bits, Tuning>{pass});
   return true;
 }
 

@@ -11,10 +11,10 @@ namespace unfray::detail::sorting {
 template <class Code, class Tuning>
 class BinFitter {
  public:
-  /// `table` has room for 2^cell_bits entries.
+  /// `lines` has room for 2^cell_bits entries.
   template <class Team, class Bits, bool Stable>
   KOKKOS_FUNCTION BinMap<Code> fit(Team const& team, Codec<Bits, Stable> const codec, Column<Bits> const keys,
-                                   std::int64_t key_count, int bins, std::uint32_t* table) {
+                                   std::int64_t key_count, int bins, std::uint32_t* lines) {
     int const size = sample_size<Tuning>(key_count);
     for (int index = team.rank(); index < size; index += team.size()) {
       sample_[index] = codec.encode(keys.load(sample_position(index, key_count / size)));
@@ -30,7 +30,8 @@ class BinFitter {
       // Each code gets a bin, and so do the codes below and above the sample.
       return map.even({range.low - (range.low > 0 ? 1 : 0), range.high + (range.high < ~Code{0} ? 1 : 0)}, bins);
     }
-    if (fullest_group(team, cell_bits, 0) > size / 8) {
+    // Where the sample crowds one cell, logarithmic cells may tell its keys apart.
+    if (fullest_cell(team, cell_bits, 0) > size / 8) {
       int const linear_crowding = crowding(team, cell_bits);
       map.is_logarithmic = true;
       map.centre = rough_median(team);
@@ -38,19 +39,19 @@ class BinFitter {
       map.is_logarithmic = crowding(team, cell_bits) < linear_crowding / 2;
       if (!map.is_logarithmic) count_cells(team, map, cell_bits);
     }
-    // Cells with few samples each would give bins of uneven size, so they are joined in groups.
-    int group_bits = 0;
-    while (fullest_group(team, cell_bits, group_bits) < Kokkos::min(size / 4, 160)) ++group_bits;
-    map.cut_into_cells({map.low, map.low + map.span}, cell_bits - group_bits);
+    // Cells with few samples each would give bins of uneven size, so neighbouring cells are joined.
+    int joined_bits = 0;
+    while (fullest_cell(team, cell_bits, joined_bits) < Kokkos::min(size / 4, 160)) ++joined_bits;
+    map.cut_into_cells({map.low, map.low + map.span}, cell_bits - joined_bits);
 
-    auto const parts = static_cast<std::uint32_t>(bins * map.parts_of_bin - 1);
-    auto const parts_before = [&](int group) { return cells_[group << group_bits] * parts / size; };
-    for (int group = team.rank(); group < 1 << (cell_bits - group_bits); group += team.size()) {
-      table[group] = map.line_for(group, parts_before(group), parts_before(group + 1) - parts_before(group));
+    auto const steps = static_cast<std::uint32_t>(bins * map.sixteenths - 1);
+    auto const steps_before = [&](int cell) { return cells_[cell << joined_bits] * steps / size; };
+    for (int cell = team.rank(); cell < 1 << (cell_bits - joined_bits); cell += team.size()) {
+      lines[cell] = map.line_for(cell, steps_before(cell), steps_before(cell + 1) - steps_before(cell));
     }
-    map.table = table;
+    map.lines = lines;
 
-    // Even bins are quicker to compute, by about half of what it costs to bin a key again.
+    // An even map is quicker to apply than a fitted one, by about half of what it costs to bin a key again.
     auto const even = BinMap<Code>::even(range, bins);
     return later_passes(team, even, bins, key_count) < later_passes(team, map, bins, key_count) + size / 2 ? even : map;
   }
@@ -86,12 +87,12 @@ class BinFitter {
     scan_in_place(team, cells_, (1 << cell_bits) + 1);
   }
 
-  /// The most samples in any group of 2^group_bits neighbouring cells.
+  /// The most samples in any cell, if each were 2^joined_bits times as wide.
   template <class Team>
-  KOKKOS_FUNCTION int fullest_group(Team const& team, int cell_bits, int group_bits) const {
+  KOKKOS_FUNCTION int fullest_cell(Team const& team, int cell_bits, int joined_bits) const {
     int fullest = 0;
-    for (int group = team.rank(); group < 1 << (cell_bits - group_bits); group += team.size()) {
-      fullest = Kokkos::max(fullest, cells_[(group + 1) << group_bits] - cells_[group << group_bits]);
+    for (int cell = team.rank(); cell < 1 << (cell_bits - joined_bits); cell += team.size()) {
+      fullest = Kokkos::max(fullest, cells_[(cell + 1) << joined_bits] - cells_[cell << joined_bits]);
     }
     return across<Greatest>(team, fullest);
   }

@@ -11,7 +11,7 @@
 // for one. Each team takes a chunk of a segment, and the bins are the segments of the next level.
 namespace unfray::detail::sorting {
 
-/// Flags: some pair of neighbours is out of order, and some pair would be after a reversal.
+/// Flags for whether some neighbouring keys are out of order as they are given, and whether some would be if reversed.
 enum Disorder : int { as_given = 1, if_reversed = 2, either_way = 3 };
 
 /// The first level finds each chunk's disorder, and later levels its range.
@@ -52,8 +52,9 @@ struct Level {
   LargeSegment* segments = nullptr;
   ChunkSummary<Code>* summaries = nullptr;
   SegmentPlan<Code>* plans = nullptr;
-  std::uint32_t* fitted_tables = nullptr;
-  /// By segment, bin and chunk: the keys before those. Until they are scanned, entry i + 1 holds the count for entry i.
+  std::uint32_t* fitted_lines = nullptr;
+  /// An entry for each segment, bin and chunk, in that order. Once they are scanned, each tells where its keys go.
+  /// Until then, entry i + 1 holds the count for entry i.
   std::int64_t* counts = nullptr;
   Segment* bins = nullptr;
 
@@ -84,6 +85,7 @@ struct SummariseChunks : Level<Buffers> {
     // Most chunks prove to be out of order either way within their first few keys.
     int const checked = this->depth == 0 ? chunk.size : 0;
     for (int first = chunk.offset == 0 ? 1 : 0; first < checked && summary.disorder != either_way; first += step) {
+      // This pass is quicker than the others, so it must prefetch farther ahead.
       read_ahead(keys.address(first), Tuning::order_check_bytes, 8192);
       Code disorder = 0;
       for (int index = first + team.rank(); index < Kokkos::min(first + step, +checked); index += team.size()) {
@@ -120,7 +122,7 @@ struct PlanSegments : Level<Buffers> {
     if (disorder == as_given) plan.action = plan.reverse;
     if (disorder == either_way) {
       plan = {plan.bin, fitter.fit(team, this->buffers.codec, this->buffers.source(segment).keys, segment.size,
-                                   this->bin_count, this->fitted_tables + (team.tile() << Tuning::cell_bits))};
+                                   this->bin_count, this->fitted_lines + (team.tile() << Tuning::cell_bits))};
     } else if (this->depth > 0 && range.span() > 0) {
       plan = {plan.bin, BinMap<Code>::even(range, this->bin_count)};
     }
@@ -130,7 +132,7 @@ struct PlanSegments : Level<Buffers> {
 
 template <class Buffers, class Tuning>
 struct CountChunks : Level<Buffers> {
-  using Scratch = RawArray<int, 2 * Tuning::max_bins>;
+  using Scratch = RawArray<int, 4 * Tuning::max_bins>;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& histogram) const {
@@ -138,7 +140,9 @@ struct CountChunks : Level<Buffers> {
     auto const& plan = this->plans[chunk.segment_number];
     auto const keys = this->buffers.source(chunk.segment).keys.from(chunk.offset);
     int const size = plan.action == plan.bin ? chunk.size : 0;
-    int const copies = this->bin_count <= Tuning::max_bins / 2 ? 4 : 1;
+    // Four copies of the most bins crowd the cache, unless the keys are nearly sorted and so use few at a time.
+    auto const bin_at = [&](int index) { return plan.map.bin_of(this->buffers.codec.encode(keys.load(index))); };
+    int const copies = this->bin_count < Tuning::max_bins || (size > 64 && bin_at(0) == bin_at(64)) ? 4 : 1;
     if (copies == 4) {
       count_bins<Tuning::held, 4>(team, this->buffers.codec, plan.map, keys, size, histogram.items, this->bin_count);
     } else {

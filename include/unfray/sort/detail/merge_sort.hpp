@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <unfray/core/transfer.hpp>
+#include <unfray/sort/detail/merge.hpp>
 #include <unfray/sort/detail/packing.hpp>
 #include <unfray/sort/detail/records.hpp>
 #include <utility>
@@ -15,28 +16,29 @@ namespace unfray::detail::sorting {
   fail(call, {"the comparator must be a strict weak order, but it contradicts itself (as <= does, and < on NaN)"});
 }
 
-/// Merges sorted runs of half of `run` items in pairs, within each list. The first pass sorts its runs where they are.
+/// One pass, after which each list consists of sorted sequences of `width` items. The first pass sorts them where they
+/// are, and each later one merges them in pairs.
 template <class Item, class Less, class Tuning>
-struct MergeRuns {
+struct MergePass {
   Column<Item> from;
   Column<Item> to;
   PackedLists lists;
   Less less;
-  std::int64_t run;
+  std::int64_t width;
   int* is_inconsistent;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team) const {
-    if (team.tile() == 0 && team.rank() == 0 && run == Tuning::first_run) *is_inconsistent = 0;
+    if (team.tile() == 0 && team.rank() == 0 && width == Tuning::first_width) *is_inconsistent = 0;
     for (int share = team.rank(); share < Tuning::team_size; share += team.size()) {
       Range const mine = tile_range(team.tile() * Tuning::team_size + share, Tuning::merge_items, lists.items);
       for_each_own_piece(lists, lists.size(), mine, [&](std::int64_t list, Range piece) {
-        std::int64_t first = piece.first - ((piece.first - lists(list)) & (run - 1));
-        for (; first < piece.last; first += run) {
-          Range const merged{first, Kokkos::min(first + run, lists(list + 1))};
-          Range const part{Kokkos::max(first, piece.first), Kokkos::min(merged.last, piece.last)};
-          if (run > Tuning::first_run) merge(merged, part);
-          if (run == Tuning::first_run && part.first == first) insertion_sort(merged);
+        std::int64_t first = piece.first - ((piece.first - lists(list)) & (width - 1));
+        for (; first < piece.last; first += width) {
+          Range const sequence{first, Kokkos::min(first + width, lists(list + 1))};
+          Range const own{Kokkos::max(first, piece.first), Kokkos::min(sequence.last, piece.last)};
+          if (width > Tuning::first_width) merge(sequence, own);
+          if (width == Tuning::first_width && own.first == first) insertion_sort(sequence);
         }
       });
     }
@@ -51,61 +53,17 @@ struct MergeRuns {
     }
   }
 
-  /// How far the left run has been taken when the merge reaches `output`.
-  KOKKOS_FUNCTION std::int64_t left_at(Range merged, std::int64_t middle, std::int64_t output) const {
-    std::int64_t low = Kokkos::max(merged.first, output - (merged.last - middle));
-    std::int64_t high = Kokkos::min(output, middle);
-    while (low < high) {
-      std::int64_t const left = low + (high - low) / 2;
-      bool const goes_later = less(from[middle + (output - left) - 1], from[left]);
-      low = goes_later ? low : left + 1;
-      high = goes_later ? left : high;
-    }
-    return low;
-  }
-
-  /// What is left of two runs, and where their merge goes on.
-  struct Merge {
-    Range left;
-    Range right;
-    std::int64_t output;
-
-    KOKKOS_FUNCTION std::int64_t safe_steps() const { return Kokkos::min(left.size(), right.size()); }
-  };
-
-  KOKKOS_FUNCTION Merge start_merge(Range merged, Range part) const {
-    std::int64_t const middle = Kokkos::min(merged.first + run / 2, merged.last);
-    Range const left{left_at(merged, middle, part.first), left_at(merged, middle, part.last)};
-    return {left, {middle + part.first - left.first, middle + part.last - left.last}, part.first};
-  }
-
-  KOKKOS_FUNCTION void merge(Range merged, Range part) const {
+  KOKKOS_FUNCTION void merge(Range both, Range own) const {
     Column<Item> const source = from;
     Column<Item> const target = to;
-    auto const step = [&](Merge& state) {
-      std::int64_t const takes_right = less(source[state.right.first], source[state.left.first]) ? 1 : 0;
-      target[state.output++] = source[state.left.first + (-takes_right & (state.right.first - state.left.first))];
-      state.right.first += takes_right;
-      state.left.first += 1 - takes_right;
-    };
-    auto const finish = [&](Merge state) {
-      if (state.safe_steps() < 0) return Kokkos::atomic_store(is_inconsistent, 1);
-      while (state.safe_steps() > 0) step(state);
-      Range const rest = state.left.size() > 0 ? state.left : state.right;
-      for (std::int64_t index = rest.first; index < rest.last; ++index) target[state.output++] = source[index];
-    };
-    if (Kokkos::min<std::int64_t>(part.size(), +Tuning::merge_items) < 64) return finish(start_merge(merged, part));
-
-    // Each step waits for the one before it, so two merges side by side take little longer than one.
-    std::int64_t const half = part.first + part.size() / 2;
-    Merge front = start_merge(merged, {part.first, half});
-    Merge back = start_merge(merged, {half, part.last});
-    while (front.safe_steps() > 0 && back.safe_steps() > 0) {
-      step(front);
-      step(back);
-    }
-    finish(front);
-    finish(back);
+    auto const goes_first = [&](std::int64_t left, std::int64_t right) { return !less(source[right], source[left]); };
+    auto const move = [&](std::int64_t output, std::int64_t input) { target[output] = source[input]; };
+    std::int64_t const middle = Kokkos::min(both.first + width / 2, both.last);
+    // Each chain begins with a search, which a short piece does not repay.
+    bool const is_consistent = own.size() < Tuning::min_chained_items
+                                   ? merge_piece<1>(both, middle, own, goes_first, move)
+                                   : merge_piece<Tuning::merge_chains>(both, middle, own, goes_first, move);
+    if (!is_consistent) Kokkos::atomic_store(is_inconsistent, 1);
   }
 };
 
@@ -114,23 +72,23 @@ template <class Call, class Item, class Less>
 void merge_sort(Call const& call, Column<Item> items, PackedLists const& lists, std::int64_t longest,
                 Less const& less) {
   using Tuning = typename Call::Tuning;
-  MergeRuns<Item, Less, Tuning> pass{items, {}, lists, less, Tuning::first_run, nullptr};
+  MergePass<Item, Less, Tuning> pass{items, {}, lists, less, Tuning::first_width, nullptr};
   call.workspace.spare.divide(call.name, call.exec, [&](Arena& arena) {
     pass.to = {arena.take<Item>(lists.items)};
     pass.is_inconsistent = arena.take<int>(1);
   });
   std::int64_t const tiles = divide_up(lists.items, Tuning::team_size * Tuning::merge_items);
-  for_each_tile<Tuning::team_size>("unfray::sort::first_runs", call.exec, tiles, pass);
+  call.launch("unfray::sort::insertion_sort", tiles, pass);
   int is_inconsistent = 0;
-  while (pass.run < longest && is_inconsistent == 0) {
-    pass.run *= 2;
-    for_each_tile<Tuning::team_size>("unfray::sort::merge", call.exec, tiles, pass);
+  while (pass.width < longest && is_inconsistent == 0) {
+    pass.width *= 2;
+    call.launch("unfray::sort::merge", tiles, pass);
     copy_to_host<typename Call::Memory>(call.exec, &is_inconsistent, pass.is_inconsistent, 1);
     if (is_inconsistent == 0) std::swap(pass.from, pass.to);
   }
-  // A run that is longer than every list has nothing to merge with, and is only copied.
-  pass.run = 2 * static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(longest)));
-  if (pass.from.data != items.data) for_each_tile<Tuning::team_size>("unfray::sort::copy_back", call.exec, tiles, pass);
+  // A sequence that holds its whole list has nothing to merge with, and is only copied.
+  pass.width = 2 * static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(longest)));
+  if (pass.from.data != items.data) call.launch("unfray::sort::copy_back", tiles, pass);
   if (is_inconsistent != 0) refuse_comparator(call.name);
 }
 

@@ -16,13 +16,12 @@ namespace unfray::detail::sorting {
 
 template <class MemorySpace>
 struct SortWorkspace {
-  /// The second copy of the records and the tables of the levels. Once they are sorted, rows on their way to a new
-  /// order.
+  /// The second copy of the records, and later the rows that are on their way to a new order.
   Buffer<MemorySpace> spare{"unfray::sort::spare"};
   /// A working copy of the keys, where the caller's are not sorted in place.
   Buffer<MemorySpace> keys{"unfray::sort::keys"};
   Buffer<MemorySpace> orders{"unfray::sort::orders"};
-  Buffer<MemorySpace> segments{"unfray::sort::segments"};
+  Buffer<MemorySpace> tables{"unfray::sort::tables"};
   Kokkos::View<std::int64_t*, MemorySpace> offsets;
 };
 
@@ -36,6 +35,11 @@ struct SortCall {
   char const* name;
   Exec const& exec;
   SortWorkspace<Memory>& workspace;
+
+  template <class Functor>
+  void launch(char const* label, std::int64_t tiles, Functor const& functor) const {
+    for_each_tile<Tuning::team_size>(label, exec, tiles, functor);
+  }
 };
 
 /// A call that names no instance cannot know which one wrote its input, or which will read its output.
@@ -61,19 +65,21 @@ struct ListTotals {
   /// The least start of a list that is not empty.
   std::int64_t lowest = int64_max;
   std::int64_t longest = 0;
-  /// Lists that are not short, and the keys in lists that are longer than a tile.
+  /// Lists of more than short_limit keys, and the keys in lists that are longer than a tile.
   std::int64_t long_lists = 0;
   std::uint64_t keys_beyond_tiles = 0;
   /// Lists that start before the one before them stops.
   std::int64_t steps_back = 0;
+  int short_limit = 0;
 
   template <class Tuning>
-  KOKKOS_FUNCTION void add_list(std::int64_t start, std::int64_t length) {
-    std::int64_t const start_if_filled = length > 0 ? start : int64_max;
+  KOKKOS_FUNCTION void add_list(std::int64_t start, std::int64_t length, std::int64_t longest_short) {
+    // A branch on empty lists is often mispredicted, and keeps the loop from becoming vector code.
+    std::int64_t const start_if_filled = (start | (length - 1) >> 63) & int64_max;
     lowest = start_if_filled < lowest ? start_if_filled : lowest;
     longest = length > longest ? length : longest;
-    long_lists += length > Tuning::short_list ? 1 : 0;
-    keys_beyond_tiles += length > Tuning::tile ? length : 0;
+    long_lists += length > longest_short ? 1 : 0;
+    keys_beyond_tiles += length & (Tuning::tile - length) >> 63;
   }
 
   KOKKOS_FUNCTION ListTotals& operator+=(ListTotals const& other) {
@@ -93,9 +99,10 @@ struct ListTotals {
 template <class Lists, class Tuning>
 struct AddUpLists {
   Lists lists;
+  int short_limit;
 
   KOKKOS_FUNCTION void operator()(std::int64_t list, ListTotals& totals) const {
-    totals.add_list<Tuning>(lists.start(list), totals.check.visit(lists, list));
+    totals.add_list<Tuning>(lists.start(list), totals.check.visit(lists, list), short_limit);
     if constexpr (!Lists::adjacent) totals.steps_back += list > 0 && lists.start(list) < lists.stop(list - 1) ? 1 : 0;
   }
 };
@@ -105,12 +112,14 @@ template <class Call, class Lists>
 ListTotals checked_totals(Call const& call, Lists const& lists, std::int64_t key_count) {
   ListTotals totals;
   if constexpr (std::is_same_v<Lists, Whole>) {
-    totals.add_list<typename Call::Tuning>(0, key_count);
-    totals.long_lists = 0;
+    totals.add_list<typename Call::Tuning>(0, key_count, int64_max);
     totals.check.reach = totals.keys = key_count;
   } else {
-    using Functor = AddUpLists<Lists, typename Call::Tuning>;
-    totals = reduce_indices<ListTotals>("unfray::sort::check_lists", call.exec, lists.size(), Functor{lists});
+    using Tuning = typename Call::Tuning;
+    AddUpLists<Lists, Tuning> const add{lists,
+                                        Tuning::short_limit(key_count / std::max<std::int64_t>(lists.size(), 1))};
+    totals = reduce_indices<ListTotals>("unfray::sort::check_lists", call.exec, lists.size(), add);
+    totals.short_limit = add.short_limit;
     totals.check.require_valid(call.name, call.exec, lists);
     require_reach(call.name, "keys", key_count, totals.check.reach);
     // The check's sum may have wrapped round only where lists overlap on a vast scale.
@@ -140,7 +149,8 @@ struct PackedLists {
 
 /// Numbers the keys of checked lists, list after list, wherever and however often they lie in the content.
 template <class Call, class Lists>
-PackedLists pack([[maybe_unused]] Call const& call, [[maybe_unused]] Lists const& lists, ListTotals const& totals) {
+PackedLists pack_lists([[maybe_unused]] Call const& call, [[maybe_unused]] Lists const& lists,
+                       ListTotals const& totals) {
   if constexpr (std::is_same_v<Lists, Whole>) {
     return {nullptr, 1, totals.keys};
   } else {
@@ -173,8 +183,8 @@ template <class Call, class Lists, class Visit>
 void for_each_key(char const* label, Call const& call, Lists const& lists, PackedLists const& packed,
                   Visit const& visit) {
   using Tuning = typename Call::Tuning;
-  for_each_tile<Tuning::team_size>(label, call.exec, divide_up(packed.items, Tuning::items_per_tile),
-                                   VisitKeys<Lists, Visit, Tuning>{lists, packed, visit});
+  call.launch(label, divide_up(packed.items, Tuning::items_per_tile),
+              VisitKeys<Lists, Visit, Tuning>{lists, packed, visit});
 }
 
 /// A total that keeps the least of some indices.

@@ -18,7 +18,7 @@ KOKKOS_INLINE_FUNCTION std::int64_t sample_position(int index, std::int64_t stre
 
 template <class Tuning>
 KOKKOS_FUNCTION int sample_size(std::int64_t keys) {
-  return static_cast<int>(Kokkos::clamp<std::int64_t>(keys / 128, 128, +Tuning::sample));
+  return static_cast<int>(Kokkos::clamp<std::int64_t>(keys / 256, 128, +Tuning::sample));
 }
 
 /// Where `may_sample`, some codes may lie outside the range. Even so, a span of zero means that all keys are equal.
@@ -50,11 +50,11 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_batch(Team const& team, Codec<Bits, St
     std::uint32_t mapped[Steps];
     read_ahead(keys.address(first), sizeof(held));
     for_each_held<Steps>(team, count, [&](int step, int index) { held[step] = keys.load(first + index); });
-    // Each kind of map has a loop of its own, without the look-up in the table, so that it can become vector code.
+    // Each kind of map has a loop of its own, without the look-up of a line, so that it can become vector code.
     auto const map_each = [&](auto const& function) UNFRAY_INLINED {
       for_each_held<Steps>(team, count, [&](int step, int) { mapped[step] = function(codec.encode(held[step])); });
     };
-    if (map.table == nullptr) {
+    if (map.lines == nullptr) {
       map_each([&](auto code) { return map.even_bin(code); });
     } else if (map.is_logarithmic) {
       map_each([&](auto code) { return map.coordinate(map.logarithm(code)); });
@@ -62,12 +62,12 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_batch(Team const& team, Codec<Bits, St
       map_each([&](auto code) { return map.coordinate(code); });
     }
     use(first, count, held,
-        [&](int step) { return map.table == nullptr ? mapped[step] : map.fitted_bin(mapped[step]); });
+        [&](int step) { return map.lines == nullptr ? mapped[step] : map.fitted_bin(mapped[step]); });
   }
 }
 
 /// Sets counts[0, bins) in scratch to the histogram of the keys, between barriers. With several Copies of each count
-/// side by side, a run of keys in one bin does not wait for one counter, and is counted three times as fast.
+/// side by side, neighbours in one bin do not wait for one counter, and are counted three times as fast.
 template <int Steps, int Copies = 1, class Team, class Bits, bool Stable>
 KOKKOS_FORCEINLINE_FUNCTION void count_bins(Team const& team, Codec<Bits, Stable> const& codec,
                                             BinMap<CodeFor<Bits>> const& map, Column<Bits> const& keys, int size,

@@ -82,21 +82,21 @@ template <AnyView View>
 inline constexpr std::size_t entries_at_once<View> = View::static_extent(1);
 
 /// Moves rows from one View to another, by the Permutation's sources if it Gathers, and otherwise by its targets.
-/// Either may be a buffer of `void*`, which is laid out as the other is. Neighbouring threads touch neighbouring
-/// memory.
+/// Either may be a buffer of `void*`, which is laid out as the other is.
 template <class To, class From, class Tuning, bool Gathers>
 struct MoveRows {
   using View = std::conditional_t<std::is_pointer_v<From>, To, From>;
   static constexpr std::size_t last_axis = View::traits::rank - 1;
-  static constexpr std::size_t joined =
+  static constexpr std::size_t entries =
       std::is_pointer_v<To> || entries_at_once<To> == entries_at_once<View> ? entries_at_once<View> : 1;
   static constexpr bool by_column =
-      last_axis == 0 || joined > 1 || std::same_as<typename View::array_layout, Kokkos::LayoutLeft>;
-  using Piece = BytesOf<typename View::non_const_value_type[joined]>;
+      last_axis == 0 || entries > 1 || std::same_as<typename View::array_layout, Kokkos::LayoutLeft>;
+  using Unit = BytesOf<typename View::non_const_value_type[entries]>;
   To to;
   From from;
   Permutation moves;
-  /// A tile lies in one of `columns`, each of which is `width` pieces wide. One of the two is 1.
+  /// Threads go through the Units in the order in which they lie in memory: by_column, through `columns` columns that
+  /// are one Unit wide, and otherwise through one column that is `width` Units wide.
   std::int64_t columns;
   std::int64_t width;
 
@@ -124,18 +124,18 @@ struct MoveRows {
     Range const mine = tile_range(team.tile() / self.columns, Tuning::items_per_tile, size * period);
     std::int64_t item = mine.first + team.rank();
     for (std::int64_t row = item / period, entry = item % period; item < mine.last; item += team.size()) {
-      auto const piece = [&]<class Side>(Side const& side, [[maybe_unused]] std::int64_t of) {
+      auto const address_in = [&]<class Side>(Side const& side, [[maybe_unused]] std::int64_t of) {
         if constexpr (std::is_pointer_v<Side>) {
-          return static_cast<Piece*>(side) + column * size + item;
+          return static_cast<Unit*>(side) + column * size + item;
         } else {
           void const* const address = entry_of<last_axis>(side, of, by_column ? column : entry);
-          return static_cast<Piece*>(const_cast<void*>(address));
+          return static_cast<Unit*>(const_cast<void*>(address));
         }
       };
       if (Gathers && row + rows_ahead < size) {
-        prefetch<false, true>(piece(self.from, self.moves.origin + source(row + rows_ahead)));
+        prefetch<false, true>(address_in(self.from, self.moves.origin + source(row + rows_ahead)));
       }
-      *piece(self.to, self.moves.first + target(row)) = *piece(self.from, self.moves.origin + source(row));
+      *address_in(self.to, self.moves.first + target(row)) = *address_in(self.from, self.moves.origin + source(row));
       entry += team.size() % period;
       bool const wraps = !by_column && entry >= period;
       row += team.size() / period + (wraps ? 1 : 0);
@@ -146,7 +146,7 @@ struct MoveRows {
 
 /// Views that differ only in their memory traits share their kernels. Anything else stays what it is.
 template <class View>
-auto plain(View const& view) {
+auto unmanaged(View const& view) {
   if constexpr (AnyView<View>) {
     return Kokkos::View<typename View::data_type, typename View::array_layout, typename View::memory_space,
                         Kokkos::MemoryTraits<Kokkos::Unmanaged>>(view);
@@ -158,11 +158,11 @@ auto plain(View const& view) {
 template <bool Gathers, class Exec, class To, class From>
 void move_rows(Exec const& exec, To const& to, From const& from, Permutation const& moves) {
   using Tuning = SortTuning<hardware_of<Exec>>;
-  using Move = MoveRows<decltype(sorting::plain(to)), decltype(sorting::plain(from)), Tuning, Gathers>;
-  std::int64_t const pieces =
-      sorting::entries_in_row(std::get<std::is_pointer_v<From> ? 0 : 1>(std::tie(to, from))) / Move::joined;
-  Move const move{sorting::plain(to), sorting::plain(from), moves, Move::by_column ? pieces : 1,
-                  Move::by_column ? 1 : pieces};
+  using Move = MoveRows<decltype(sorting::unmanaged(to)), decltype(sorting::unmanaged(from)), Tuning, Gathers>;
+  std::int64_t const units =
+      sorting::entries_in_row(std::get<std::is_pointer_v<From> ? 0 : 1>(std::tie(to, from))) / Move::entries;
+  Move const move{sorting::unmanaged(to), sorting::unmanaged(from), moves, Move::by_column ? units : 1,
+                  Move::by_column ? 1 : units};
   for_each_tile<Tuning::team_size>(Gathers ? "unfray::sort::gather_rows" : "unfray::sort::copy_rows", exec,
                                    move.columns * divide_up(moves.size * move.width, Tuning::items_per_tile), move);
 }
@@ -211,8 +211,8 @@ void gather_checked(char const* call, Exec const& exec, Out const& out, Position
                     Elements const& elements, typename Elements::const_value_type& fallback) {
   auto const size = static_cast<std::int64_t>(positions.extent(0));
   GatherElements<Out, Positions, Elements> const gather{out, positions, elements, fallback};
-  if (auto const stray = reduce_indices<LeastIndex>("unfray::sort::check_positions", exec, size, gather);
-      stray.found()) {
+  auto const stray = reduce_indices<LeastIndex>("unfray::sort::check_positions", exec, size, gather);
+  if (stray.found()) {
     fail(call, {"positions must be -1 or lie within the ", elements.extent(0), " elements, but positions(", stray.index,
                 ") is ", read_on_host(exec, positions, stray.index)});
   }

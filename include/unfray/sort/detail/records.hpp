@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <unfray/core/bounds_check.hpp>
 #include <unfray/core/team/thread_items.hpp>
+#include <unfray/core/workspace.hpp>
 #include <unfray/sort/detail/codec.hpp>
 
 // Keys and values as the kernels see them: bits of some width, so that all types of one width share their code.
@@ -15,7 +16,7 @@ struct [[gnu::may_alias]] Aliased {
   T value;
 };
 
-/// A strided array: a rank-one View of the caller's, whose bounds checks see each access, or a part of the workspace.
+/// A strided array: a rank-one View of the caller's, whose bounds checks see each access, or one in the workspace.
 template <class T>
 struct Column {
   T* data = nullptr;
@@ -148,13 +149,23 @@ struct SortBuffers {
   Codec<Bits, stable> codec;
   Side home;
   Side spare = {};
-  /// Keys that differ only in this many low bits come in ascending order.
+  /// A promise that keys which differ only in this many low bits are already in ascending order.
   int ordered_bits = 0;
 
+  void take_spare(auto const& call, std::int64_t size) {
+    // This keeps a key and its value out of one cache set where the number of keys is a power of two.
+    constexpr int skew_bytes = stable ? 21 * 1024 + 320 : 0;
+    call.workspace.spare.divide(call.name, call.exec, [&](Arena& arena) {
+      spare.keys = {arena.take<Bits>(size)};
+      arena.take_bytes(skew_bytes, 1);
+      spare.values = {static_cast<char*>(arena.take_bytes(size, home.values.width)), 1, home.values.width};
+    });
+  }
+
   KOKKOS_FUNCTION Side destination(Segment const& segment) const { return home.from(segment.first); }
-  KOKKOS_FUNCTION Side spare_part(Segment const& segment) const { return spare.from(segment.first_spare); }
-  KOKKOS_FUNCTION Side source(Segment const& of) const { return of.in_spare ? spare_part(of) : destination(of); }
-  KOKKOS_FUNCTION Side other_side(Segment const& of) const { return of.in_spare ? destination(of) : spare_part(of); }
+  KOKKOS_FUNCTION Side in_spare_copy(Segment const& segment) const { return spare.from(segment.first_spare); }
+  KOKKOS_FUNCTION Side source(Segment const& of) const { return of.in_spare ? in_spare_copy(of) : destination(of); }
+  KOKKOS_FUNCTION Side other_side(Segment const& of) const { return of.in_spare ? destination(of) : in_spare_copy(of); }
 };
 
 }  // namespace unfray::detail::sorting

@@ -34,11 +34,12 @@ struct SegmentTotals {
 template <class Lists, class Tuning>
 struct CollectLongLists {
   Lists lists;
+  int short_limit;
   Segment* segments;
 
   KOKKOS_FUNCTION void operator()(std::int64_t list, SegmentTotals& before, bool is_final) const {
     std::int64_t const length = lists.length(list);
-    if (length <= Tuning::short_list) return;
+    if (length <= short_limit) return;
     if (is_final) segments[before.segments] = {lists.start(list), before.keys, length, false};
     before += {1, length > Tuning::tile ? length : 0};
   }
@@ -86,9 +87,7 @@ class SegmentSort {
  public:
   SegmentSort(Call const& call, Buffers const& buffers, ListTotals const& totals)
       : call_(call), totals_(totals), level_{buffers} {
-    long_lists_ = call.workspace.segments.template get<Segment>(call.name, call.exec, totals.long_lists);
     auto const keys = static_cast<std::int64_t>(totals.keys_beyond_tiles);
-    if (keys == 0) return;
     std::int64_t const chunks = Tuning::chunks(concurrency_of(call.exec));
     team_limit_ = std::clamp<std::int64_t>(divide_up(keys, chunks), Tuning::tile, max_team_keys);
     level_.chunk_size = std::clamp<std::int64_t>(divide_up(keys, chunks), Tuning::min_chunk, max_chunk);
@@ -96,22 +95,22 @@ class SegmentSort {
     std::int64_t const most_large = std::min(keys / Tuning::tile, std::max(chunks, keys / max_team_keys));
     std::int64_t const whole_chunks = std::min(keys / Tuning::min_chunk, std::max(chunks, keys / max_chunk));
     std::int64_t const most_bins = 2 * keys / Tuning::bin_size + most_large * Tuning::min_bins;
-    std::int64_t const most_fitted = std::clamp<std::int64_t>(totals.long_lists, 1, most_large);
+    std::int64_t const most_fitted = std::min(std::max<std::int64_t>(totals.long_lists, 1), most_large);
 
-    call.workspace.spare.divide(call.name, call.exec, [&](Arena& arena) {
-      int const width = buffers.home.values.width;
-      level_.buffers.spare.keys = {arena.take<Bits>(keys)};
-      if (Buffers::stable) arena.take_bytes(skew_bytes, 1);
-      level_.buffers.spare.values = {static_cast<char*>(arena.take_bytes(keys, width)), 1, width};
+    // The tables lie apart from the spare copy, whose pages then stay untouched where the keys prove to be in order.
+    call.workspace.tables.divide(call.name, call.exec, [&](Arena& arena) {
+      long_lists_ = arena.take<Segment>(totals.long_lists);
+      if (keys == 0) return;
       level_.segments = arena.take<LargeSegment>(most_large);
       level_.summaries = arena.take<ChunkSummary<Code>>(whole_chunks + most_large);
       level_.plans = arena.take<SegmentPlan<Code>>(most_large);
-      level_.fitted_tables = arena.take<std::uint32_t>(most_fitted << Tuning::cell_bits);
+      level_.fitted_lines = arena.take<std::uint32_t>(most_fitted << Tuning::cell_bits);
       level_.counts = arena.take<std::int64_t>(whole_chunks * bins_for(keys) + most_bins + 1);
       level_.bins = arena.take<Segment>(most_bins);
       distinct_ = arena.take<DistinctKeys<Code, Tuning>>(1);
       sample_ = arena.take<Code>(DistinctKeys<Code, Tuning>::sample);
     });
+    if (keys > 0) level_.buffers.take_spare(call, keys);
   }
 
   void run(Whole /*lists*/) {
@@ -126,10 +125,12 @@ class SegmentSort {
 
   template <class Lists>
   void run(Lists const& lists) {
-    if (totals_.long_lists < lists.size()) rank_short_lists(call_, MoveToRank<Buffers>{level_.buffers}, lists);
+    int const limit = totals_.short_limit;
+    if (totals_.long_lists < lists.size())
+      sort_short_lists(call_, RecordsInPlace<Buffers>{level_.buffers}, lists, limit);
     if (totals_.long_lists == 0) return;
     scan_indices<SegmentTotals>("unfray::sort::long_lists", call_.exec, lists.size(),
-                                CollectLongLists<Lists, Tuning>{lists, long_lists_});
+                                CollectLongLists<Lists, Tuning>{lists, limit, long_lists_});
     sort({long_lists_, totals_.long_lists});
   }
 
@@ -140,8 +141,6 @@ class SegmentSort {
   using Counts = Kokkos::View<std::int64_t*, typename Call::Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
   static constexpr std::int64_t max_team_keys = std::int64_t{Tuning::tile} * Tuning::team_tiles;
   static constexpr std::int64_t max_chunk = 1 << 30;
-  /// Keeps a key and its value out of one cache set where the number of keys is a power of two.
-  static constexpr int skew_bytes = 21 * 1024 + 320;
 
   void sort(Segments segments) {
     auto const& exec = call_.exec;
@@ -153,16 +152,16 @@ class SegmentSort {
       if (large.segments < segments.count) {
         std::int64_t const teams = std::max(keys / Tuning::keys_per_team, Tuning::chunks(concurrency_of(exec)));
         std::int64_t const per_tile = divide_up(segments.count, teams);
-        launch("unfray::sort::finish", divide_up(segments.count, per_tile),
-               FinishSegments<Buffers, Tuning>{level_.buffers, segments, team_limit_, per_tile});
+        call_.launch("unfray::sort::finish", divide_up(segments.count, per_tile),
+                     FinishSegments<Buffers, Tuning>{level_.buffers, segments, team_limit_, per_tile});
       }
       if (large.segments == 0) return;
 
       level_.segment_count = large.segments;
       level_.bin_count = bins_for(large.keys / large.segments);
-      launch("unfray::sort::summarise", large.chunks, SummariseChunks<Buffers, Tuning>{level_});
-      launch("unfray::sort::plan", large.segments, PlanSegments<Buffers, Tuning>{level_});
-      launch("unfray::sort::count", large.chunks, CountChunks<Buffers, Tuning>{level_});
+      call_.launch("unfray::sort::summarise", large.chunks, SummariseChunks<Buffers, Tuning>{level_});
+      call_.launch("unfray::sort::plan", large.segments, PlanSegments<Buffers, Tuning>{level_});
+      call_.launch("unfray::sort::count", large.chunks, CountChunks<Buffers, Tuning>{level_});
       std::int64_t const entries = large.chunks * level_.bin_count + 1;
       keys = scan_indices<std::int64_t>("unfray::sort::scan", exec, entries,
                                         ScanTileCounts<Counts>{Counts(level_.counts, entries)});
@@ -176,11 +175,6 @@ class SegmentSort {
   static int bins_for(std::int64_t keys) {
     auto const bins = std::clamp<std::int64_t>(divide_up(keys, Tuning::bin_size), Tuning::min_bins, Tuning::max_bins);
     return static_cast<int>(std::bit_ceil(static_cast<unsigned>(bins)));
-  }
-
-  template <class Functor>
-  void launch(char const* label, std::int64_t tiles, Functor const& functor) const {
-    for_each_tile<Tuning::team_size>(label, call_.exec, tiles, functor);
   }
 
   Call const& call_;

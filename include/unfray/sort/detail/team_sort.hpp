@@ -18,26 +18,26 @@ class TeamSort {
     int waiting = 0;
     int bin = 0;
     int bins = 0;
-    Part binned{};
-    for (Part part{0, static_cast<int>(whole.size), whole.in_spare};;) {
-      if (part.size > Tuning::tile && bin < bins) {
-        if (team.rank() == 0) waiting_[waiting] = part;
+    Stretch parent{};
+    for (Stretch next{0, static_cast<int>(whole.size), whole.in_spare};;) {
+      if (next.size > Tuning::tile && bin < bins) {
+        if (team.rank() == 0) waiting_[waiting] = next;
         ++waiting;
-      } else if (part.size > Tuning::tile) {
-        binned = part;
+      } else if (next.size > Tuning::tile) {
+        parent = next;
         bin = 0;
-        bins = split(team, buffers, part.of(whole), part.size == whole.size);
-      } else if (part.size > 0) {
-        tile_.sort(team, buffers, part.of(whole));
+        bins = split(team, buffers, next.of(whole), next.size == whole.size);
+      } else if (next.size > 0) {
+        tile_.sort(team, buffers, next.of(whole));
       }
 
       team.barrier();
       if (bin < bins) {
         int const first = starts_[bin++];
         while (bin < bins && starts_[bin + 1] - first <= Tuning::joint_bin_size) ++bin;
-        part = {binned.first + first, starts_[bin] - first, !binned.in_spare};
+        next = {parent.first + first, starts_[bin] - first, !parent.in_spare};
       } else if (waiting > 0) {
-        part = waiting_[--waiting];
+        next = waiting_[--waiting];
       } else {
         return;
       }
@@ -48,7 +48,8 @@ class TeamSort {
   static constexpr int held = Tuning::team_held;
   using Map = BinMap<typename Buffers::Code>;
 
-  struct Part {
+  /// A Segment within the whole one, in fewer bytes.
+  struct Stretch {
     int first;
     int size;
     bool in_spare;
@@ -69,7 +70,7 @@ class TeamSort {
       return 0;
     }
     if constexpr (!Buffers::stable) {
-      // Short runs of equal keys would leave most of a team idle while it writes them.
+      // With few keys for each code, most of a team would idle while it writes them.
       auto const narrow = static_cast<unsigned>(Kokkos::min(+Tuning::buckets, size / (8 + team.size() / 4)));
       if (may_sample && range.span() < narrow) range = find_range<Tuning>(team, buffers.codec, from.keys, size, false);
       if (range.span() < narrow) return count_and_rewrite(team, buffers, segment, range), 0;
@@ -105,7 +106,7 @@ class TeamSort {
     int counts_[Tuning::buckets];
   };
   int starts_[Tuning::team_bins + 1];
-  Part waiting_[Tuning::team_tiles];
+  Stretch waiting_[Tuning::team_tiles];
 };
 
 }  // namespace unfray::detail::sorting

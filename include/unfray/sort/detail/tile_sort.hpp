@@ -10,7 +10,7 @@
 namespace unfray::detail::sorting {
 
 /// Sorts a segment that fits scratch, and leaves it in the caller's memory. A stable sort works on integers that hold a
-/// code above the record's index, and then fetches the records in that order.
+/// code in their high bits and the record's index in their low ones, and then fetches the records in that order.
 template <class Buffers, class Tuning>
 class TileSort {
  public:
@@ -69,8 +69,7 @@ class TileSort {
     for (int index = team.rank(); index < size; index += team.size()) visit(index);
   }
 
-  /// Floats of both signs lie far apart and would crowd two buckets. Moving the halves together more than doubles
-  /// speed.
+  /// Floats of both signs lie far apart and would crowd two buckets. Closing the gap doubles the speed.
   template <class Team>
   KOKKOS_FUNCTION Gap close_gap(Team const& team, int size, MinMax<Integer>& range) {
     if (significant_bits(range.span()) < 8 * static_cast<int>(sizeof(typename Buffers::Bits)) - 1) return {};
@@ -129,10 +128,10 @@ class TileSort {
     Integer const* const order = integers_.output();
     if (!in_place)
       return for_each(team, size, [=](int index) { to.store(index, from.load(order[index] & index_mask)); });
-    Integer* const staged = integers_.input();
-    for_each_loaded(team, from, size, [&](int index, Integer item) { staged[index] = item; });
+    Integer* const copies = integers_.input();
+    for_each_loaded(team, from, size, [&](int index, Integer item) { copies[index] = item; });
     team.barrier();
-    for_each(team, size, [=](int index) { to.store(index, staged[order[index] & index_mask]); });
+    for_each(team, size, [=](int index) { to.store(index, copies[order[index] & index_mask]); });
     team.barrier();
   }
 
