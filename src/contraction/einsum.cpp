@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <map>
 #include <string>
 #include <unfray/contraction/detail/network.hpp>
 #include <unfray/contraction/subscripts.hpp>
 #include <unfray/core/error.hpp>
-#include <unordered_map>
 
 namespace unfray {
 namespace detail {
@@ -54,7 +54,6 @@ struct Subscripts {
 
 /// What is known of a name.
 struct Named {
-  Name name;
   int label;
   int uses;
   int operand;          // that used it last
@@ -92,7 +91,6 @@ class EinsumParser {
 
  private:
   static constexpr std::size_t max_text = 1 << 24;
-  static constexpr int searched = 32;
 
   [[noreturn]] void fail_at(int position, std::initializer_list<MessagePart> parts) const {
     std::string message;
@@ -148,45 +146,31 @@ class EinsumParser {
     return names_.size() - 1;
   }
 
-  /// The first few are found by a search, so that a small call builds no table.
-  Named* find(Name const& name) {
-    for (int number = 0; number < std::min(named_.size(), searched); ++number) {
-      if (named_[number].name.key == name.key) return &named_[number];
-    }
-    auto const later = later_names_.find(name.key);
-    return later == later_names_.end() ? nullptr : &named_[later->second];
-  }
-
-  /// The label of an axis that shares `label` with others, or -1 if it is the first. An axis of extent 1 is broadcast,
-  /// so it keeps a label to itself. Returns -1 if the extents do not agree.
-  int join(int& label, Name const& name, std::int64_t extent) {
+  /// The label for an axis whose namesakes so far have `label`, which is -1 before the first. An axis of extent 1 is
+  /// broadcast, so it keeps a label to itself. Returns -1 if the extents do not agree.
+  int share_label(int& label, Name const& name, std::int64_t extent) {
     if (label >= 0 && network.extents[label] == extent) return label;
     if (label < 0 || network.extents[label] == 1) return label = new_label(name, extent);
     return extent == 1 ? new_label(name, 1) : -1;
   }
 
   int named_label(Name const& name, int operand, std::int64_t extent) {
-    Named* known = find(name);
-    if (known == nullptr) {
-      if (named_.size() >= searched) later_names_.emplace(name.key, named_.size());
-      named_.push_back({name, -1, 0, operand, extent});
-      known = &named_.back();
-    }
+    Named& known = named_.try_emplace(name.key, Named{-1, 0, operand, extent}).first->second;
     // As in NumPy, nothing is broadcast along a diagonal.
-    bool const repeats = known->operand == operand;
-    int const label = repeats && known->extent != extent ? -1 : join(known->label, name, extent);
+    bool const repeats = known.operand == operand;
+    int const label = repeats && known.extent != extent ? -1 : share_label(known.label, name, extent);
     if (label < 0) {
       fail_at(name.position, {"label ", text_of(name), " must have one extent, but has ",
-                              repeats ? known->extent : network.extents[known->label], " and ", extent});
+                              repeats ? known.extent : network.extents[known.label], " and ", extent});
     }
-    *known = {name, known->label, known->uses + 1, operand, extent};
+    known = {known.label, known.uses + 1, operand, extent};
     return label;
   }
 
   /// Axes under "..." line up from the right.
   int unnamed_label(int position, int from_right, std::int64_t extent) {
     while (broadcast_.size() <= from_right) broadcast_.push_back(-1);
-    int const label = join(broadcast_[from_right], {}, extent);
+    int const label = share_label(broadcast_[from_right], {}, extent);
     if (label < 0) {
       fail_at(position,
               {"\"...\" cannot broadcast extents ", network.extents[broadcast_[from_right]], " and ", extent});
@@ -220,17 +204,16 @@ class EinsumParser {
       if (number == output.before_ellipsis) output_broadcast_axes();
       if (number == output.names.size()) break;
       Name const& name = output.names[number];
-      Named const* const known = find(name);
-      if (known == nullptr) fail_at(name.position, {"output label ", text_of(name), " is in no operand"});
-      network.result_labels.push_back(known->label);
+      auto const known = named_.find(name.key);
+      if (known == named_.end()) fail_at(name.position, {"output label ", text_of(name), " is in no operand"});
+      network.result_labels.push_back(known->second.label);
     }
   }
 
   /// The names that appear once, by their keys.
   void label_implicit_output() {
     output_broadcast_axes();
-    std::sort(named_.begin(), named_.end(), [](Named const& a, Named const& b) { return a.name.key < b.name.key; });
-    for (Named const& known : named_) {
+    for (auto const& [key, known] : named_) {
       if (known.uses == 1) network.result_labels.push_back(known.label);
     }
   }
@@ -238,10 +221,9 @@ class EinsumParser {
   std::string_view call_;
   std::string_view text_;
   int position_ = 0;
-  SmallVector<Name, 32> names_;  // by label
-  SmallVector<Named, searched> named_;
-  std::unordered_map<std::int64_t, int> later_names_;
-  SmallVector<int> broadcast_;  // labels, from the right
+  SmallVector<Name, 32> names_;          // by label
+  std::map<std::int64_t, Named> named_;  // by key
+  SmallVector<int> broadcast_;           // labels, from the right
 };
 
 void append_labels(std::string& text, std::vector<int> const& labels) {

@@ -154,11 +154,11 @@ class Optimum {
 
 }  // namespace
 
-void merge_along(Tree& tree, Joins const& joins) {
+void merge_along(Tree& tree, Merges const& merges) {
   Forest forest(tree);
   std::vector<int> nodes(tree.leaves);  // that each leaf has gone into
   std::iota(nodes.begin(), nodes.end(), 0);
-  for (auto const [a, b] : joins) nodes[a] = forest.merge(nodes[a], nodes[b]);
+  for (auto const [a, b] : merges) nodes[a] = forest.merge(nodes[a], nodes[b]);
 }
 
 void merge_optimally(Tree& tree) {

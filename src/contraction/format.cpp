@@ -47,18 +47,13 @@ std::string describe(Shape const& shape) {
 }
 
 Shape corner_of(Shape const& shape) {
-  Shape corner{{}, shape.layout};
-  Legs& legs = corner.layout.legs;
+  Shape corner = shape;
   std::int64_t room = most_shown;
-  for (int axis = legs.size(); axis-- > 0;) {
-    legs[axis].extent = std::min({legs[axis].extent, most_shown_on_a_leg, room});
-    room /= std::max<std::int64_t>(1, legs[axis].extent);
-    Leg& first = legs[legs[axis].tie];
-    first.length = std::min(first.length, legs[axis].extent);
-  }
-  for (Leg& leg : legs) {
-    leg.length = legs[leg.tie].length;
-    corner.indices.emplace_back(leg.extent);
+  std::int64_t offset = 0;
+  for (auto index = shape.indices.rbegin(); index != shape.indices.rend(); ++index) {
+    Index const shown(std::min({index->extent(), most_shown_on_a_leg, room}));
+    room /= std::max<std::int64_t>(1, shown.extent());
+    corner = sliced_shape(std::move(corner), *index, shown, 0, offset);
   }
   return corner;
 }

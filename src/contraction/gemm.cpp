@@ -20,7 +20,8 @@ template <class Exec, class T>
 auto stored_matrix(T* data, Gemm const& gemm, int array, std::int64_t item) {
   using Matrix =
       Kokkos::View<T**, Kokkos::LayoutLeft, typename Exec::device_type, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-  Matrix const padded(data + item * gemm.batch_stride[array], gemm.leading[array], gemm.stored_extent(array, 1));
+  Matrix const padded(data + item * gemm.matrices[array].batch_stride, gemm.matrices[array].leading,
+                      gemm.stored_extent(array, 1));
   return Matrix(padded, Kokkos::pair<std::int64_t, std::int64_t>(0, gemm.stored_extent(array, 0)), Kokkos::ALL);
 }
 
@@ -37,8 +38,8 @@ bool has_vendor_gemm(bool on_host) {
 template <bool IsDefault, class T>
 void run_gemm(GemmSpace<IsDefault> const& exec, Gemm const& gemm, T alpha, T const* a, T const* b, T beta, T* c) {
   using Exec = GemmSpace<IsDefault>;
-  char const of_a[] = {gemm.operation[1], '\0'};
-  char const of_b[] = {gemm.operation[2], '\0'};
+  char const of_a[] = {gemm.matrices[1].operation, '\0'};
+  char const of_b[] = {gemm.matrices[2].operation, '\0'};
   std::unique_lock lock(handle_mutex, std::defer_lock);
   if (IsDefault && shares_a_handle) lock.lock();
   for (std::int64_t item = 0; item < gemm.batch; ++item) {

@@ -8,7 +8,7 @@
 // so the kernels know no edges.
 namespace unfray::detail {
 
-inline std::int64_t ceiling(std::int64_t count, std::int64_t group) { return (count + group - 1) / group; }
+inline std::int64_t ceiling(std::int64_t count, std::int64_t divisor) { return (count + divisor - 1) / divisor; }
 
 /// How much of `extent` to put in a tile with that much `room`: a divisor if a large one fits.
 std::int64_t choose_block(std::int64_t extent, std::int64_t room);
@@ -39,6 +39,8 @@ class Nest {
   int largest_factor() const;
   /// All loops, by their stride in `array`, with those that it lacks last.
   Loops order_of(int array) const;
+  /// The elements of `array` that lie side by side along the first of `loops`, which it removes.
+  std::int64_t take_run(int array, Loops& loops) const;
   /// Whether `next` goes on in `array` where `loop` ends.
   bool continues(int array, int loop, int next) const;
   /// Whether `loop` is contiguous in the few arrays that it moves through, so that a row of it may have any length.
@@ -59,55 +61,50 @@ class Nest {
   Update update;
   /// If not 0, the loops reach into whole blocks of this many items of the output, whose other items are zeros.
   std::int64_t zero_block = 0;
-  std::vector<Nest> remainders;
+  /// Whether it is for the matrix kernel. It then has two factors, of the type of the result.
+  bool is_matrix_product = false;
+  /// What is left to do after this one's pass, from the last to the first: remainders, and the sum of any parts.
+  std::vector<Nest> followers;
 };
 
-/// Fills the terms of a pass.
-struct TermWriter {
-  Term* terms;
+/// Fills the digits of a pass.
+struct DigitWriter {
+  Digit* digits;
   int room;
   int count = 0;
   bool fits = true;
 
-  /// Adds those that take a number whose digits are `loops` to an offset.
-  void add(Loops const& loops, Extents const& extents, Extents const& strides);
+  /// Adds those that take a number which counts through `loops` to an offset.
+  DigitRange add(Loops const& loops, Extents const& extents, Extents const& strides);
 };
 
-/// Writes the tracks of a step.
-class PassWriter {
- public:
-  PassWriter(Nest const& nest, LoopRoles const& roles, Step& step);
-
-  void add_track(NestArray const& array, LoopRoles const& roles);
-
-  /// All factors but `lead`, which is track 1. `staged` is where that lead is copied from, in which order.
-  void add_other_factors(int lead, LoopRoles const* staged, Limits const& limits);
-
-  /// False if the pass had no room for all that.
-  bool fits() const { return fits_ && terms_.fits; }
-
- private:
-  Nest const& nest_;
-  LoopRoles const& roles_;
-  Step& step_;
-  TermWriter terms_;
-  bool fits_ = true;
+/// The lead's copy in scratch, and the order in which it is filled.
+struct Stage {
+  NestArray array;
+  LoopRoles roles;
 };
 
-/// Deals a step's tiles, in whole groups, to as many tasks as the work is worth and the machine can use.
-void share_tiles(Step& step, std::int64_t group_tiles, double worthwhile_tasks, Limits const& limits);
+/// Describes the arrays of a map or a sum. `lead` is the factor whose order the tile follows, or 0 if there is none.
+/// Returns false if the pass has no room for them.
+bool write_pass(Nest const& nest, int lead, LoopRoles const& roles, LoopRoles const& output_roles, Stage const* stage,
+                Limits const& limits, Step& step);
 
-/// Points the nest's output at partial sums in the workspace. Returns the nest that adds them up.
-Nest divert_to_parts(Builder& builder, Nest& nest, Loops const& kept, std::int64_t parts);
+/// As many tasks as the work is worth and the machine can use.
+std::int64_t count_tasks(double worthwhile_tasks, double most_for_a_team, Limits const& limits);
 
-// Each adds the steps for a nest, and returns false if its factors or tiles are too many for a pass.
+/// Deals the tiles of a map or a sum to tasks, in whole sums.
+void share_tiles(Step& step, std::int64_t tiles_per_sum, double worthwhile_tasks, Limits const& limits);
+
+/// Points the nest's output at partial sums in the workspace, which a follower adds up.
+void divert_to_parts(Builder& builder, Nest& nest, Loops const& kept, std::int64_t parts);
+
+/// Adds the steps for a nest and its followers. Adds none, and returns false, if its factors or tiles are too many.
 bool add_passes(Builder& builder, Nest nest);
 bool add_map_pass(Builder& builder, Nest& nest);
 bool add_sum_pass(Builder& builder, Nest& nest);
-/// The nest has two factors, of the type of the result.
-bool add_matrix_passes(Builder& builder, Nest nest);
+bool add_matrix_pass(Builder& builder, Nest& nest);
 
-/// Adds steps that write each `block` of the output whole, with its structural zeros, or none if that does not suit.
-bool add_spread_passes(Builder& builder, Nest nest, std::int64_t block);
+/// The same for steps that write each `block` of the output whole, with its structural zeros, if that suits.
+bool add_passes_with_zeros(Builder& builder, Nest nest, std::int64_t block);
 
 }  // namespace unfray::detail

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <tuple>
+#include <map>
 #include <unfray/contraction/detail/network.hpp>
 #include <unfray/core/error.hpp>
 #include "product.hpp"
@@ -7,60 +7,43 @@
 namespace unfray::detail {
 namespace {
 
-struct Occurrence {
-  Index const* index;
-  int leg;  // counted over all operands
-  int operand;
-
-  auto key() const { return std::tuple(index->id(), index->prime_level(), leg); }
-};
-
 /// Labels every leg. Returns the indices that are not summed, in order, as result_labels has their labels.
 SmallVector<Index const*> label_legs(std::string_view call, Operands const& operands, Network& network) {
-  SmallVector<Occurrence, 32> occurrences;
-  for (int operand = 0; operand < std::ssize(operands); ++operand) {
-    for (Index const& index : *operands[operand].indices) occurrences.push_back({&index, occurrences.size(), operand});
-  }
-  std::sort(occurrences.begin(), occurrences.end(), [](auto const& a, auto const& b) { return a.key() < b.key(); });
-
-  // Each leg first notes the earliest leg of its index, so that labels can count up in order of appearance.
-  Labels earliest(occurrences.size(), 0);
-  SmallVector<Index const*, 32> free_index(occurrences.size(), nullptr);
-  SmallVector<std::int64_t, 32> extents(occurrences.size(), 0);
-  for (auto const* first = occurrences.begin(); first != occurrences.end();) {
-    SmallVector<Occurrence> holders;
-    auto const* last = first;
-    for (; last != occurrences.end() && *last->index == *first->index; ++last) {
-      earliest[last->leg] = first->leg;
-      if (!operands[last->operand].is_weights) holders.push_back(*last);
+  struct Use {
+    int label;
+    SmallVector<int> holders = {};  // the operands that have the index, other than weights
+  };
+  std::map<std::pair<std::uint64_t, int>, Use> uses;
+  auto const use_of = [&](Index const& index) -> Use& {
+    auto const [use, is_new] = uses.try_emplace({index.id(), index.prime_level()}, Use{network.extents.size()});
+    if (is_new) network.extents.push_back(index.extent());
+    return use->second;
+  };
+  for (int number = 0; number < std::ssize(operands); ++number) {
+    for (Index const& index : *operands[number].indices) {
+      Use& use = use_of(index);
+      network.labels.push_back(use.label);
+      if (!operands[number].is_weights) use.holders.push_back(number);
     }
-    if (holders.empty()) fail(call, {"weights are on index ", to_string(*first->index), ", which no operand has"});
-    if (holders.size() > 2) {
-      fail(call, {"an index must be in at most two operands, but ", to_string(*first->index), " is in operands ",
-                  holders[0].operand, ", ", holders[1].operand, " and ", holders[2].operand});
-    }
-    if (holders.size() == 1) free_index[holders[0].leg] = first->index;
-    extents[first->leg] = first->index->extent();
-    first = last;
   }
-
   SmallVector<Index const*> free;
-  for (int leg = 0; leg < earliest.size(); ++leg) {
-    network.labels.push_back(earliest[leg] == leg ? network.extents.size() : network.labels[earliest[leg]]);
-    if (earliest[leg] == leg) network.extents.push_back(extents[leg]);
-    if (free_index[leg] == nullptr) continue;
-    network.result_labels.push_back(network.labels[leg]);
-    free.push_back(free_index[leg]);
+  for (Operand const& operand : operands) {
+    for (Index const& index : *operand.indices) {
+      auto const& [label, holders] = use_of(index);
+      if (holders.empty()) fail(call, {"weights are on index ", to_string(index), ", which no operand has"});
+      if (holders.size() > 2) {
+        fail(call, {"an index must be in at most two operands, but ", to_string(index), " is in operands ", holders[0],
+                    ", ", holders[1], " and ", holders[2]});
+      }
+      if (holders.size() == 2 || operand.is_weights) continue;
+      network.result_labels.push_back(label);
+      free.push_back(&index);
+    }
   }
   return free;
 }
 
 }  // namespace
-
-void append_operand(Operands& operands, Operand const& operand) {
-  if (operands.empty()) operands.reserve(3);
-  operands.push_back(operand);
-}
 
 Network index_network(std::string_view call, Operands const& operands, Indices& free) {
   Network network;

@@ -130,6 +130,14 @@ bool is_within(Loops const& loops, Loops const& others) {
   return std::all_of(loops.begin(), loops.end(), [&](int loop) { return others.contains(loop); });
 }
 
+Loops shared(Loops const& loops, Loops const& others) {
+  Loops found;
+  for (int const loop : loops) {
+    if (others.contains(loop)) found.push_back(loop);
+  }
+  return found;
+}
+
 Loops united(Loops first, Loops const& second) {
   for (int const loop : second) {
     if (!first.contains(loop)) first.push_back(loop);

@@ -61,6 +61,9 @@ bool is_within(Loops const& loops, Loops const& others);
 /// `first`, then those of `second` that it lacks.
 Loops united(Loops first, Loops const& second);
 
+/// Those of `loops` that `others` has too.
+Loops shared(Loops const& loops, Loops const& others);
+
 /// A stable sort for the few loops of a nest.
 template <class Key>
 void sort_loops(Loops& loops, Key const& key) {

@@ -5,15 +5,14 @@
 #include <unfray/core/error.hpp>
 #include <utility>
 #include "nest.hpp"
-#include "order_steps.hpp"
-#include "slice_steps.hpp"
+#include "steps.hpp"
 
 // Plans a whole call: its order, the slices that make it fit, and what must happen to the output around them.
 namespace unfray::detail {
 namespace {
 
-/// The loops that the factors sum. Those that only deltas have are counted into `repeats`, and are left one step.
-Loops summed_loops(Product& product, Repeats& repeats) {
+/// The loops that the factors sum. Those that only deltas have are counted into `closed_loops`, and are left one step.
+Loops summed_loops(Product& product, ClosedLoops& closed_loops) {
   Loops is_read(product.extents.size(), 0);
   for (Factor const& factor : product.factors) {
     for (int const loop : factor.loops) is_read[loop] = 1;
@@ -24,18 +23,19 @@ Loops summed_loops(Product& product, Repeats& repeats) {
     if (is_read[loop] != 0) {
       summed.push_back(loop);
     } else {
-      double const grown = repeats.mantissa * static_cast<double>(product.extents[loop]);
-      repeats = {std::ldexp(grown, -std::ilogb(grown)), repeats.exponent + std::ilogb(grown),
-                 repeats.wrapped * static_cast<std::uint64_t>(product.extents[loop])};
+      double const grown = closed_loops.mantissa * static_cast<double>(product.extents[loop]);
+      closed_loops = {std::ldexp(grown, -std::ilogb(grown)), closed_loops.exponent + std::ilogb(grown),
+                      closed_loops.wrapped * static_cast<std::uint64_t>(product.extents[loop])};
       product.extents[loop] = 1;
     }
   }
   return summed;
 }
 
-/// Large repeats could overflow by themselves, and the factors that make up for them underflow. So they and the scalar
-/// factors are multiplied with an exponent of any size, and each other factor takes an equal share of that exponent.
-Factors share_repeats(Builder& builder, Factors const& factors) {
+/// Many closed loops could overflow by themselves, and the factors that make up for them underflow. So they and the
+/// scalar factors are multiplied with an exponent of any size, and each other factor takes an equal share of that
+/// exponent.
+Factors share_closed_loops(Builder& builder, Factors const& factors) {
   Source rest = builder.reserve(ScalarFactor::product_bytes / static_cast<double>(builder.limits.item_bytes));
   Source share = rest;
   share.location.byte_offset += share.item_bytes;
@@ -68,17 +68,16 @@ void clear_output(Builder const& builder, Operand const& out) {
     if (leg.length > 1) whole.add_stride(lengths.size(), leg.stride);
     lengths.push_back(leg.length);
   }
-  Builder(builder.call, builder.limits, lengths, builder.schedule).multiply({}, whole, Update::clear_result);
+  Builder{builder.call, builder.limits, lengths, builder.schedule}.multiply({}, whole, Update::clear_result);
 }
 
 /// Adds the steps that write the output.
 void add_result(Builder& builder, Product const& product, Operand const& out, Order const& order,
                 Slicing const& slicing, bool sums) {
-  if (product.zero_block > 0 && !sums && order.groups.empty()) {
+  if (product.zero_block > 0 && !sums && order.leaves.empty()) {
     Nest nest(product.extents, product.factors, product.out, Update::assign_result);
-    if (add_spread_passes(builder, std::move(nest), product.zero_block)) {
-      builder.schedule.flops += flops_of(product.factors, product.out.loops, product.extents);
-      return;
+    if (add_passes_with_zeros(builder, std::move(nest), product.zero_block)) {
+      return builder.count_flops(product.factors, product.out);
     }
   }
   if (!product.covers_out) clear_output(builder, out);
@@ -102,19 +101,19 @@ Schedule make_schedule(std::string_view call, Network const& network, Operands c
   if (options.max_workspace_bytes.value_or(0) < 0) {
     fail(call, {"max_workspace_bytes must not be negative, but is ", options.max_workspace_bytes.value_or(0)});
   }
-  Joins const given = joins_of(call, options.path, static_cast<int>(operands.size()));
+  Merges const given = merges_of(call, options.path, static_cast<int>(operands.size()));
   Product product = make_product(call, network, operands, out);
   Schedule schedule;
   if (storage_span(out.layout.legs) == 0) return schedule;
-  Builder builder(call, limits, product.extents, schedule);
+  Builder builder{call, limits, product.extents, schedule};
   if (product.is_zero) {
     clear_output(builder, out);
     return schedule;
   }
 
-  Loops const summed = summed_loops(product, schedule.repeats);
+  Loops const summed = summed_loops(product, schedule.closed_loops);
   constexpr int large_exponent = 20;
-  if (schedule.repeats.exponent >= large_exponent) product.factors = share_repeats(builder, product.factors);
+  if (schedule.closed_loops.exponent >= large_exponent) product.factors = share_closed_loops(builder, product.factors);
   // Otherwise some element of the output is written twice, and must not be read in between.
   bool const writes_once = product.covers_out && summed.empty();
   schedule.allowed_overlap = writes_once ? Overlap::element_for_element : Overlap::none;
@@ -139,7 +138,7 @@ Schedule make_schedule(std::string_view call, Network const& network, Operands c
     add_result(builder, *buffered, out, {}, Slicing(product.extents), false);
   };
   fit_workspace(builder, order, given.empty(), max_items, std::cref(add_steps));
-  schedule.joins = joins_of(order, product.factors);
+  schedule.merges = merges_of(order, product.factors);
   return schedule;
 }
 

@@ -15,6 +15,12 @@ void check_indices(std::string_view call, Indices const& indices) {
   }
 }
 
+int position_of(std::string_view call, Indices const& indices, Index const& index) {
+  auto const found = std::find(indices.begin(), indices.end(), index);
+  if (found == indices.end()) fail(call, {"the tensor has no index ", to_string(index)});
+  return static_cast<int>(found - indices.begin());
+}
+
 SmallVector<int> positions_of(std::string_view call, Indices const& indices, Indices const& which) {
   check_indices(call, which);
   SmallVector<int> positions;
@@ -28,7 +34,7 @@ std::int64_t least_extent(Legs const& legs) {
   return least;
 }
 
-/// The legs at `positions`, among which each group of tied legs must keep one.
+/// The legs at `positions`, among which each set of tied legs must keep one.
 Shape select_legs(Shape const& shape, SmallVector<int> const& positions) {
   Legs const& legs = shape.layout.legs;
   Shape result{{}, {{}, shape.layout.kind, shape.layout.conjugated}};
@@ -45,6 +51,13 @@ Shape select_legs(Shape const& shape, SmallVector<int> const& positions) {
 
 bool is_empty(Legs const& legs) {
   return std::any_of(legs.begin(), legs.end(), [](Leg const& leg) { return leg.length == 0; });
+}
+
+bool has_structural_zeros(Legs const& legs) {
+  for (int position = 0; position < legs.size(); ++position) {
+    if (legs[position].tie != position || legs[position].length != legs[position].extent) return true;
+  }
+  return false;
 }
 
 bool is_tied(Legs const& legs, int position) {
@@ -66,10 +79,16 @@ Legs legs_of_parts(std::string_view call, Indices const& parts, Leg const& whole
 Shape::Shape() = default;
 Shape::Shape(Indices all_indices, Layout const& their_layout) : indices(std::move(all_indices)), layout(their_layout) {}
 Shape::Shape(Shape const& other) = default;
-Shape::Shape(Shape&& other) noexcept = default;
+Shape::Shape(Shape&& other) noexcept { *this = std::move(other); }
 Shape& Shape::operator=(Shape const& other) = default;
-Shape& Shape::operator=(Shape&& other) noexcept = default;
 Shape::~Shape() = default;
+
+// Legs without their indices would be read out of bounds, so a tensor that was moved from is as a default one.
+Shape& Shape::operator=(Shape&& other) noexcept {
+  indices = std::exchange(other.indices, {});
+  layout = std::exchange(other.layout, {{}, TensorKind::delta});
+  return *this;
+}
 
 void check_rank(std::string_view call, std::int64_t rank) {
   if (rank > max_tensor_rank) fail(call, {"a tensor's rank must be at most ", max_tensor_rank, ", but is ", rank});
@@ -95,14 +114,7 @@ std::int64_t storage_span(Legs const& legs) {
   return span;
 }
 
-bool has_structural_zeros(Legs const& legs) {
-  for (int position = 0; position < legs.size(); ++position) {
-    if (legs[position].tie != position || legs[position].length != legs[position].extent) return true;
-  }
-  return false;
-}
-
-bool is_plain(Layout const& layout, Major major) {
+bool is_compact(Layout const& layout, Major major) {
   if (layout.kind == TensorKind::delta || layout.conjugated || has_structural_zeros(layout.legs)) return false;
   Legs packed = layout.legs;
   if (pack_strides("unfray::Tensor", packed, major) == 0) return true;
@@ -117,10 +129,10 @@ Layout dense_layout(std::string_view call, Indices const& indices) {
   return layout;
 }
 
-int position_of(std::string_view call, Indices const& indices, Index const& index) {
-  auto const found = std::find(indices.begin(), indices.end(), index);
-  if (found == indices.end()) fail(call, {"the tensor has no index ", to_string(index)});
-  return static_cast<int>(found - indices.begin());
+Shape dense_shape(std::string_view call, Indices indices) {
+  check_indices(call, indices);
+  Layout const layout = dense_layout(call, indices);
+  return {std::move(indices), layout};
 }
 
 Shape view_shape(Legs const& legs, Indices indices) {
@@ -138,12 +150,11 @@ Shape view_shape(Legs const& legs, Indices indices) {
 }
 
 Shape flat_shape(std::string_view call, Leg const& flat, Indices indices, Major major) {
-  check_indices(call, indices);
-  Layout layout = dense_layout(call, indices);
-  std::int64_t const size = pack_strides(call, layout.legs, major);
+  Shape shape = dense_shape(call, std::move(indices));
+  std::int64_t const size = pack_strides(call, shape.layout.legs, major);
   if (size != flat.extent) fail(call, {"the indices need ", size, " elements, but the View has ", flat.extent});
-  for (Leg& leg : layout.legs) leg.stride *= size == 0 ? 0 : flat.stride;
-  return {std::move(indices), layout};
+  for (Leg& leg : shape.layout.legs) leg.stride *= size == 0 ? 0 : flat.stride;
+  return shape;
 }
 
 Shape delta_shape(Indices indices) {
@@ -333,7 +344,7 @@ void check_viewable(Layout const& layout, int rank, Major const* major) {
     fail(call, {"the tensor does not store all its elements; use take_diagonal, to_matrix or to_vector"});
   }
   if (layout.conjugated) fail(call, {"a View cannot show a conjugate; copy the tensor with contract"});
-  if (major != nullptr && !is_plain(layout, *major)) {
+  if (major != nullptr && !is_compact(layout, *major)) {
     fail(call, {"the tensor's strides are not those of ", *major == Major::row ? "LayoutRight" : "LayoutLeft"});
   }
 }

@@ -6,23 +6,23 @@
 
 namespace unfray::detail {
 
-Factor EqualSlices::part_of(Factor const& whole, Schedule& schedule) const {
-  Factor part{whole.source};
+Factor EqualSlices::slice_of(Factor const& whole, Schedule& schedule) const {
+  Factor slice{whole.source};
   for (int const loop : whole.loops) {
-    if (extents[loop] > 1) part.add_stride(loop, whole.stride(loop));
+    if (extents[loop] > 1) slice.add_stride(loop, whole.stride(loop));
   }
   std::vector<SliceMove> moves;
-  std::int64_t step = 1;
+  std::int64_t divisor = 1;
   for (Cut const& cut : cuts) {
     std::int64_t const bytes = whole.stride(cut.loop) * whole.source.item_bytes;
-    part.source.location.byte_offset += cut.first * bytes;
-    if (bytes != 0) moves.push_back({step, cut.count, extents[cut.loop] * bytes});
-    step *= cut.count;
+    slice.source.location.byte_offset += cut.first * bytes;
+    if (bytes != 0) moves.push_back({divisor, cut.count, extents[cut.loop] * bytes});
+    divisor *= cut.count;
   }
-  if (moves.empty()) return part;
-  part.source.location.moves = static_cast<int>(schedule.moves.size());
+  if (moves.empty()) return slice;
+  slice.source.location.moves = static_cast<int>(schedule.moves.size());
   schedule.moves.push_back(std::move(moves));
-  return part;
+  return slice;
 }
 
 bool Slicing::cuts_only(Loops const& loops) const { return is_within(cut_, loops); }
@@ -45,8 +45,7 @@ bool Slicing::narrow(Loops const& loops, Tree& tree) {
   std::vector<std::uint64_t> unrepeated(blocks_.size());
   Log const cost = tree.cost();
   for (Tree::Node const& node : tree.nodes) {
-    if (node.is_leaf()) continue;
-    for (int const loop : united(tree.nodes[node.children[0]].loops, tree.nodes[node.children[1]].loops)) {
+    for (int const loop : tree.loops_of(node)) {
       unrepeated[loop] += share_of(std::max<Log>(0, cost - merge_cost(node.terms, node.size)));
     }
   }
@@ -81,7 +80,7 @@ std::vector<EqualSlices> Slicing::slices(Loops const& kept) const {
       }
       all[k].cuts.push_back({loop, 0, count});
       all[k].count *= count;
-      if (!kept.contains(loop)) all[k].group *= count;
+      if (!kept.contains(loop)) all[k].per_sum *= count;
     }
   }
   return all;

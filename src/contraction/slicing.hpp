@@ -18,10 +18,10 @@ struct EqualSlices {
   Extents extents;  // of one slice, by loop
   std::vector<Cut> cuts = {};
   std::int64_t count = 1;
-  std::int64_t group = 1;  // how many in a row differ only in summed loops
+  std::int64_t per_sum = 1;  // how many in a row differ only in summed loops
 
   /// What the first slice has of `whole`. Adds to `schedule` how that moves from slice to slice.
-  Factor part_of(Factor const& whole, Schedule& schedule) const;
+  Factor slice_of(Factor const& whole, Schedule& schedule) const;
 };
 
 /// How much of each loop a slice has.
@@ -41,6 +41,9 @@ class Slicing {
 
   /// More than one where a block does not divide its loop.
   std::vector<EqualSlices> slices(Loops const& kept) const;
+
+  /// Whether each slice also repeats the steps that no cut touches, and so need not keep their results.
+  bool repeats_all_steps = false;
 
  private:
   std::int64_t next_block(int loop) const;

@@ -17,7 +17,8 @@ std::int64_t common_run(Nest const& nest, int array) {
   return INT64_MAX;
 }
 
-/// Of the largest factors, the one that is furthest from the output's order.
+/// Of the largest factors, the one that is furthest from the output's order. Staging it makes ab,ba->ab 4 times as
+/// fast.
 int lead_factor(Nest const& nest) {
   int lead = nest.largest_factor();
   for (int array = lead + 1; array < std::ssize(nest.arrays); ++array) {
@@ -90,44 +91,34 @@ bool write_staged_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
   for (int const loop : nest.order_of(lead)) {
     if (blocks[loop] == 1) read.roles.tiles.push_back(loop);
   }
-  // A long loop gives the runs no more than one row, so many small tiles are joined along the next loops.
-  Loops repeats;
+  // A long loop gives the runs no more than one row, so a small tile takes more rows from the next loops.
+  Loops more_rows;
   nest.take(
-      repeats, read.roles.tiles,
+      more_rows, read.roles.tiles,
       std::min({nest.count(read.roles.tiles) / limits.min_tiles, limits.max_rows / std::max(read.rows, write.rows),
                 limits.small_stage_items / (read.rows * padded(read.columns, limits))}));
-  read.roles.rows.append(repeats);
-  write.roles.rows.append(repeats);
+  read.roles.rows.append(more_rows);
+  write.roles.rows.append(more_rows);
   write.roles.tiles = read.roles.tiles;
 
-  NestArray stage{{{Location::scratch}, 0, limits.item_bytes}, Extents(nest.extents.size(), 0)};
+  Stage stage{nest.arrays[lead], read.roles};
+  stage.array.source = {{Location::scratch}, 0, limits.item_bytes};
+  std::ranges::fill(stage.array.strides, 0);
   auto const lay_out = [&](Loops const& loops, std::int64_t stride) {
     for (int const loop : loops) {
-      stage.strides[loop] = stride;
+      stage.array.strides[loop] = stride;
       stride *= nest.extents[loop];
     }
   };
   lay_out(read.roles.columns, 1);
   lay_out(read.roles.rows, padded(read.columns, limits));
   // Rows that follow each other then read the same cache lines of the stage.
-  sort_loops(write.roles.rows, [&](int loop) { return stage.strides[loop]; });
+  sort_loops(write.roles.rows, [&](int loop) { return stage.array.strides[loop]; });
 
-  PassWriter writer(nest, write.roles, step);
   step.pass.stage_columns = static_cast<int>(read.columns);
   step.pass.stage_rows = static_cast<int>(nest.count(read.roles.rows));
   step.pass.stage_pitch = static_cast<int>(padded(read.columns, limits));
-  writer.add_track(nest.arrays[0], write.roles);
-  writer.add_track(stage, write.roles);
-  writer.add_other_factors(lead, &read.roles, limits);
-  return writer.fits();
-}
-
-bool write_tracks(Nest const& nest, LoopRoles const& roles, int lead, Limits const& limits, Step& step) {
-  PassWriter writer(nest, roles, step);
-  writer.add_track(nest.arrays[0], roles);
-  if (lead > 0) writer.add_track(nest.arrays[lead], roles);
-  writer.add_other_factors(lead, nullptr, limits);
-  return writer.fits();
+  return write_pass(nest, lead, write.roles, write.roles, &stage, limits, step);
 }
 
 bool write_direct_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
@@ -135,7 +126,7 @@ bool write_direct_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
   int const first = roles.tiles.empty() ? -1 : roles.tiles[0];
   if (first >= 0 && nest.extents[first] > limits.max_columns && nest.needs_no_tables(first) &&
       (lead == 0 || nest.arrays[lead].strides[first] == 1)) {
-    // A whole loop in a row leaves no remainder, whose gaps would break up the stream.
+    // A whole loop in a row leaves no remainder, whose gaps would slow the stores that bypass the cache.
     nest.take(roles.columns, roles.tiles, std::min<std::int64_t>(nest.extents[first], limits.tile_items));
   } else {
     // A short run of the lead is better gathered than made a row.
@@ -143,12 +134,12 @@ bool write_direct_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
   }
   nest.take(roles.rows, roles.tiles,
             std::min<std::int64_t>(limits.max_rows, limits.tile_items / nest.count(roles.columns)));
-  return write_tracks(nest, roles, lead, limits, step);
+  return write_pass(nest, lead, roles, roles, nullptr, limits, step);
 }
 
 /// For embeddings such as ab->abb, which this writes 1.7 times as fast as clearing the output first. Tiles are whole
 /// blocks, each one stretch of the output. The loops within a block come first in the output's order.
-bool write_spread_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
+bool write_pass_with_zeros(Nest& nest, int lead, Limits const& limits, Step& step) {
   auto const stride = [&](int loop) { return nest.arrays[0].strides[loop]; };
   LoopRoles roles{{}, {}, nest.order_of(0)};
   for (; !roles.tiles.empty() && stride(roles.tiles[0]) < nest.zero_block; roles.tiles.erase(0)) {
@@ -163,8 +154,8 @@ bool write_spread_pass(Nest& nest, int lead, Limits const& limits, Step& step) {
     role->append(taken);
     stretch *= nest.count(taken);
   }
-  bool const fits = write_tracks(nest, roles, lead, limits, step);
-  step.pass.spread = static_cast<int>(stretch);
+  bool const fits = write_pass(nest, lead, roles, roles, nullptr, limits, step);
+  step.pass.items_with_zeros = static_cast<int>(stretch);
   return fits;
 }
 
@@ -174,20 +165,20 @@ bool add_map_pass(Builder& builder, Nest& nest) {
   Limits const& limits = builder.limits;
   double const whole = nest.size(0);
   int const lead = lead_factor(nest);
-  auto* const write_pass = nest.zero_block > 0                 ? write_spread_pass
-                           : changes_order(nest, lead, limits) ? write_staged_pass
-                                                               : write_direct_pass;
+  auto* const write = nest.zero_block > 0                 ? write_pass_with_zeros
+                      : changes_order(nest, lead, limits) ? write_staged_pass
+                                                          : write_direct_pass;
   Step& step = builder.schedule.steps.emplace_back();
-  if (!write_pass(nest, lead, limits, step)) return false;
+  if (!write(nest, lead, limits, step)) return false;
   Pass const& pass = step.pass;
-  double const size = static_cast<double>(pass.tiles) * std::max(pass.spread, pass.rows * pass.columns);
+  double const size = static_cast<double>(pass.tiles) * std::max(pass.items_with_zeros, pass.rows * pass.columns);
   share_tiles(step, 1, size / limits.min_task_items, limits);
-  step.may_stream = (pass.spread > 0 || pass.tracks[0].contiguous) &&
-                    std::max(size, whole) >= static_cast<double>(limits.streaming_items);
+  step.may_bypass_cache = (pass.items_with_zeros > 0 || pass.arrays[0].contiguous) &&
+                          std::max(size, whole) >= static_cast<double>(limits.streaming_items);
   return true;
 }
 
-bool add_spread_passes(Builder& builder, Nest nest, std::int64_t block) {
+bool add_passes_with_zeros(Builder& builder, Nest nest, std::int64_t block) {
   // Sparser values touch few enough cache lines to be written after the zeros.
   constexpr std::int64_t most_items_per_value = 16;
   Limits const& limits = builder.limits;
@@ -199,14 +190,11 @@ bool add_spread_passes(Builder& builder, Nest nest, std::int64_t block) {
     values *= nest.extents[loop];
   }
   if (block > limits.small_stage_items || values > limits.max_columns || block > values * most_items_per_value ||
-      std::ssize(nest.arrays) >= Pass::max_tracks || changes_order(nest, lead_factor(nest), limits)) {
+      std::ssize(nest.arrays) >= Pass::max_arrays || changes_order(nest, lead_factor(nest), limits)) {
     return false;
   }
   nest.zero_block = block;
-  auto const steps_before = builder.schedule.steps.size();
-  if (add_passes(builder, std::move(nest))) return true;
-  builder.schedule.steps.resize(steps_before);
-  return false;
+  return add_passes(builder, std::move(nest));
 }
 
 }  // namespace unfray::detail

@@ -23,7 +23,7 @@ std::vector<int> Tree::merges_in_order() const {
   std::vector<Log> needs(nodes.size(), 0);
   auto const children_first = [&] {
     std::vector<int> order;
-    for (SmallVector<int> waiting{static_cast<int>(nodes.size()) - 1}; !waiting.empty();) {
+    for (SmallVector<int> waiting{root()}; !waiting.empty();) {
       int const node = waiting.back();
       waiting.resize(waiting.size() - 1);
       if (node < leaves) continue;
@@ -41,15 +41,15 @@ std::vector<int> Tree::merges_in_order() const {
   return children_first();
 }
 
-bool Tree::walks(Node const& merge, int loop) const {
-  return nodes[merge.children[0]].loops.contains(loop) || nodes[merge.children[1]].loops.contains(loop);
+Loops Tree::loops_of(Node const& merge) const {
+  return merge.is_leaf() ? Loops() : united(nodes[merge.children[0]].loops, nodes[merge.children[1]].loops);
 }
 
 void Tree::set_extent(int loop, Log extent) {
   Log const change = extent - std::exchange(extents[loop], extent);
   for (Node& node : nodes) {
     if (node.loops.contains(loop)) node.size += change;
-    if (!node.is_leaf() && walks(node, loop)) node.terms += change;
+    if (loops_of(node).contains(loop)) node.terms += change;
   }
 }
 

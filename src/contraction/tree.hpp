@@ -23,6 +23,9 @@ struct Tree {
   Loops kept;                // by the result
   int leaves = 0;
 
+  int root() const { return static_cast<int>(nodes.size()) - 1; }
+  bool has_merges() const { return root() >= leaves; }
+
   /// The time of all merges and of paging in their workspace, counted in multiplications.
   Log cost() const;
 
@@ -32,7 +35,8 @@ struct Tree {
   /// The merges, each after its children. The child that needs more memory goes first, while nothing else is held.
   std::vector<int> merges_in_order() const;
 
-  bool walks(Node const& merge, int loop) const;
+  /// The loops of a merge, summed or not.
+  Loops loops_of(Node const& merge) const;
 
   /// Makes a loop shorter, as a slice does.
   void set_extent(int loop, Log extent);
@@ -48,7 +52,7 @@ void search_order(Tree& tree);
 void adapt_order(Tree& tree, Log slices);
 
 /// Completes it with the merges that are given, between leaves.
-void merge_along(Tree& tree, Joins const& joins);
+void merge_along(Tree& tree, Merges const& merges);
 
 struct Greed {
   /// How much the sizes of two tensors count against that of their result, of `doubling`.

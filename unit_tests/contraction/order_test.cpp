@@ -127,7 +127,7 @@ TEST(Order, APlansPathGivesTheSamePlan) {
 TEST(Order, IsTheSameWithEveryCompilerAndFlag) {
   auto const schedule = schedule_of(graphs::shuffled(graphs::on_vertices(graphs::three_regular(90, 1), 2), 1));
   std::uint64_t hash = 0;
-  for (auto const [first, second] : schedule.joins) hash = (hash * 131 + first) * 131 + second;
+  for (auto const [first, second] : schedule.merges) hash = (hash * 131 + first) * 131 + second;
   EXPECT_EQ(hash, 4289986241548201397U);
 }
 
@@ -220,6 +220,20 @@ TEST(Slices, APrimeExtentIsCutIntoFewBlocks) {
   // Kokkos adds a header to each allocation.
   EXPECT_LE(support::peak_bytes([&](Exec const& exec) { unfray::contract_into(exec, options, out, a, b, c); }),
             101 * 103 + 256);
+}
+
+TEST(Slices, StepsThatNoCutTouchesRunOnce) {
+  Index const i(64), j(4), k(64), l(2), m(500), n(2);
+  auto const a = seq({i, j}), b = seq({j, k}), c = seq({k, i, l}), d = seq({l, m}), e = seq({m, n});
+  auto const out = filled(0.0, {n});
+  PlanOptions options{.path = {{0, 1}, {0, 3}, {0, 1}, {0, 1}}};
+  double const unsliced_flops = unfray::plan_contract(Exec{}, options, out, a, b, c, d, e).flops();
+  options.max_workspace_bytes = 64 * 64 + 1024;
+  auto const plan = unfray::plan_contract(Exec{}, options, out, a, b, c, d, e);
+  plan.run(Exec{}, out, a, b, c, d, e);
+  EXPECT_EQ(elements(out), contracted(a, b, c, d, e));
+  EXPECT_GE(plan.slices(), 8);
+  EXPECT_LT(plan.flops(), unsliced_flops + 2 * 2 * 500 * 2);
 }
 
 TEST(Slices, WorkInPlaceAndBesideClosedLoops) {

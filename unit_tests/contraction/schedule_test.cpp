@@ -16,7 +16,7 @@ detail::Operand described(std::vector<std::int64_t> const& extents) {
 detail::Operand described_delta(std::int64_t extent) { return {shape_of(delta(Index(extent), Index(extent))).layout}; }
 
 detail::Limits limits_here(bool has_gemm) {
-  return detail::limits_for<support::hardware, double>(detail::concurrency_of(Exec{}), has_gemm);
+  return {detail::tuning_of<support::hardware, double>, detail::concurrency_of(Exec{}), has_gemm};
 }
 
 detail::Schedule scheduled(std::string const& subscripts, detail::Operands const& operands,
@@ -43,7 +43,7 @@ TEST(Schedule, GemmTakesEveryTranspositionWithoutACopy) {
 
 TEST(Schedule, NoProductGoesToAGemmThatSumsByAtomics) {
   auto const goes_to_gemm = [](std::int64_t rows, std::int64_t columns) {
-    detail::Limits const gpu = detail::limits_for<detail::Hardware::gpu, double>(1 << 18, true);
+    detail::Limits const gpu{detail::tuning_of<detail::Hardware::gpu, double>, 1 << 18, true};
     auto const steps = scheduled("ik,jk->ij", {described({rows, 5000}), described({columns, 5000})}, gpu).steps;
     return std::ranges::count(steps, detail::Step::Kernel::gemm, &detail::Step::kernel) > 0;
   };
@@ -56,7 +56,7 @@ TEST(Schedule, NoProductGoesToAGemmThatSumsByAtomics) {
 TEST(Schedule, TheThreadCountOnlyDealsOutTheTiles) {
   auto const outline = [](char const* subscripts, detail::Operands const& operands, int threads) {
     std::vector<std::int64_t> numbers;
-    auto const limits = detail::limits_for<support::hardware, double>(threads, false);
+    detail::Limits const limits{detail::tuning_of<support::hardware, double>, threads, false};
     for (detail::Step const& step : scheduled(subscripts, operands, limits).steps) {
       numbers.insert(numbers.end(), {step.pass.rows, step.pass.columns, step.pass.tiles});
       if (step.kernel == detail::Step::Kernel::sum) numbers.push_back(step.pass.parts);
@@ -82,6 +82,12 @@ TEST(Schedule, TheMatrixKernelTakesWhatGemmDoesNot) {
   EXPECT_TRUE(is_one(matrix, scheduled("ik,kj->ij", {described({50, 20}), described({20, 30})}, limits_here(false))));
   EXPECT_TRUE(
       is_one(matrix, scheduled("abc,db->adc", {described({50, 20, 30}), described({10, 20})}, limits_here(false))));
+}
+
+TEST(Schedule, AProductThatUsesEachNumberTwiceIsASum) {
+  constexpr auto sum = detail::Step::Kernel::sum;
+  EXPECT_TRUE(is_one(sum, scheduled("ik,kj->ij", {described({2, 2}), described({2, 1 << 14})}, limits_here(false))));
+  EXPECT_TRUE(is_one(sum, scheduled("ik,jk->ij", {described({4096, 64}), described({2, 64})}, limits_here(false))));
 }
 
 TEST(Schedule, AVeryLongSumOfProductsStaysCompensated) {
@@ -125,7 +131,7 @@ TEST(Schedule, CloseZerosAreWrittenWithTheValues) {
 
 TEST(Schedule, AGpuGetsEnoughTeamsWithEnoughWorkInEachTile) {
   constexpr int multiprocessors = 132;
-  detail::Limits const gpu = detail::limits_for<detail::Hardware::gpu, double>(multiprocessors * 2048, false);
+  detail::Limits const gpu{detail::tuning_of<detail::Hardware::gpu, double>, multiprocessors * 2048, false};
   std::pair<char const*, std::vector<std::int64_t>> const jobs[] = {
       {"abcd->abcd", {512, 2, 2, 512}},
       {"abcd->dbac", {48, 48, 48, 48}},

@@ -212,6 +212,14 @@ TEST(Tensor, ItsNormHoldsOverTheWholeRange) {
   EXPECT_TRUE(unfray::detail::is_nan(unfray::norm(Exec{}, tensor({1, not_a_number}, {i}))));
 }
 
+TEST(Tensor, IsAsADefaultOneAfterAMove) {
+  std::vector<Tensor<double>> tensors(2, seq({Index(2), Index(3)}));
+  auto taken = std::move(tensors[0]);
+  taken = std::move(tensors[1]);
+  for (auto const& left : tensors) EXPECT_EQ(left.rank(), 0);
+  EXPECT_EQ(contracted(tensors, taken), (Reals{1, 2, 3, 4, 5, 6}));
+}
+
 TEST(Tensor, PrintsReadably) {
   Index const i(2, "i"), j(3, "j");
   auto const without_ids = [](std::string text) {

@@ -32,7 +32,9 @@ struct AddRows {
         columns.for_each([&](int i, auto column) { to[column] += pack[i]; });
       });
       threads.for_each_pack(size, [&](auto columns) { columns.stream(to, columns.load(to) + columns.load(from)); }, to);
-      Kokkos::atomic_add(totals + row, threads.sum(size, [&](auto columns) { return columns.load(from); }));
+      RowThreads<std::int64_t, hardware>::Sum sum;
+      threads.for_each_pack(size, [&](auto columns) { sum.add(columns, columns.load(from)); });
+      Kokkos::atomic_add(totals + row, sum.result());
     });
     finish_streaming_lines();
   }

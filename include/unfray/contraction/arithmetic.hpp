@@ -3,7 +3,6 @@
 #include <cmath>
 #include <limits>
 #include <type_traits>
-#include <unfray/contraction/detail/fresh_tensor.hpp>
 #include <unfray/contraction/to_vector.hpp>
 #include <unfray/core/numbers.hpp>
 
@@ -27,7 +26,7 @@ Tensor<T, typename Exec::memory_space> add(Exec const& exec, Alpha const& alpha,
   constexpr char const* call = "unfray::add";
   detail::Region const region(call);
   detail::check_same_indices(call, a.indices(), b.indices());
-  auto const sum = detail::allocate_tensor<T>(call, exec, a.indices());
+  auto const sum = detail::allocate_tensor<T>(call, exec, detail::dense_shape(call, a.indices()));
   detail::evaluate_into(call, exec, {}, Scale{alpha, 0}, sum, {}, a);
   detail::evaluate_into(call, exec, {}, Scale{beta, 1}, sum, {}, b);
   return sum;
@@ -50,13 +49,13 @@ auto norm(Exec const& exec, A const& tensor) {
         detail::elements_on_host(call, exec, detail::evaluate<T>(call, exec, {}, {}, unfray::conj(of), of))[0]);
   };
   constexpr int range = std::numeric_limits<Real>::max_exponent;
-  Real const plain = squares(tensor);
-  if (detail::is_nan(plain)) return plain;
-  if (detail::is_finite(plain) && plain >= std::ldexp(Real{1}, -range * 5 / 8)) return std::sqrt(plain);
-  int const exponent = (detail::is_finite(plain) ? 1 : -1) * range * 7 / 10;
+  Real const unscaled = squares(tensor);
+  if (detail::is_nan(unscaled)) return unscaled;
+  if (detail::is_finite(unscaled) && unscaled >= std::ldexp(Real{1}, -range * 5 / 8)) return std::sqrt(unscaled);
+  int const exponent = (detail::is_finite(unscaled) ? 1 : -1) * range * 7 / 10;
   auto const factor = detail::filled_tensor(call, exec, {}, T(std::ldexp(Real{1}, exponent)));
   Real const scaled = squares(detail::evaluate<T>(call, exec, {}, {}, tensor, factor));
-  return detail::is_finite(scaled) ? std::ldexp(std::sqrt(scaled), -exponent) : plain;
+  return detail::is_finite(scaled) ? std::ldexp(std::sqrt(scaled), -exponent) : unscaled;
 }
 
 }  // namespace unfray

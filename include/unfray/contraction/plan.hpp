@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <unfray/contraction/detail/erased_plan.hpp>
 #include <unfray/contraction/detail/evaluate.hpp>
-#include <unfray/contraction/detail/signature.hpp>
 #include <unfray/contraction/operands.hpp>
 
 namespace unfray {
@@ -27,14 +27,10 @@ class ContractionPlan {
     detail::Region const region(call);
     detail::Operands const operands = detail::erase_types<Scalars>(arguments...);
     detail::Operand const target = detail::erase_type<Scalars>(out);
-    signature_.check(call, operands, target);
-    detail::Overlap const overlap = detail::overlap_of(call, signature_.network, operands, target);
-    if (overlap > schedule_.allowed_overlap) {
-      detail::fail(call, {"out overlaps an operand, which this contraction allows only if it did when it was planned"});
-    }
+    detail::Overlap const overlap = plan_.check(call, operands, target);
     auto const loan = workspaces_->lend(exec);
-    T* const workspace = loan.buffer->template get<T>(call, exec, schedule_.workspace_items);
-    detail::ScheduleRun<Exec, Scalars>{exec, schedule_, operands, target, workspace}(
+    T* const workspace = loan.buffer->template get<T>(call, exec, plan_.schedule().workspace_items);
+    detail::ScheduleRun<Exec, Scalars>{exec, plan_.schedule(), operands, target, workspace}(
         detail::coefficient<T>(scale.alpha), detail::coefficient<T>(scale.beta), overlap);
   }
 
@@ -45,22 +41,16 @@ class ContractionPlan {
   }
 
   /// The order in which the operands meet, which PlanOptions takes back.
-  ContractionPath path() const {
-    return given_path_.empty() ? detail::path_of(schedule_.joins, signature_.network, signature_.planned) : given_path_;
-  }
+  ContractionPath path() const { return plan_.path(); }
 
   /// The multiplications and additions of one run, with all its slices.
-  double flops() const { return schedule_.flops; }
+  double flops() const { return plan_.schedule().flops; }
 
   /// What the plan keeps for each instance that runs it.
-  std::int64_t workspace_bytes() const { return schedule_.workspace_items * std::int64_t{sizeof(T)}; }
+  std::int64_t workspace_bytes() const { return plan_.schedule().workspace_items * std::int64_t{sizeof(T)}; }
 
-  /// How many parts the contraction is cut into, so that it fits the workspace.
-  std::int64_t slices() const {
-    std::int64_t count = 0;
-    for (detail::SlicedSteps const& sliced : schedule_.slices) count += sliced.count;
-    return count > 0 ? count : 1;
-  }
+  /// How many slices the contraction is cut into, so that it fits the workspace.
+  std::int64_t slices() const { return plan_.slices(); }
 
  private:
   friend struct detail::TensorAccess;
@@ -68,21 +58,13 @@ class ContractionPlan {
   template <class Out, class... Args>
   ContractionPlan(char const* call, Exec const& exec, PlanOptions const& options, detail::Notation subscripts,
                   Out const& out, Args const&... arguments)
-      : given_path_(options.path),
+      : plan_(call, subscripts, detail::erase_types<Scalars>(arguments...), detail::erase_type<Scalars>(out),
+              detail::limits_of<T>(exec), options),
         workspaces_(std::make_shared<detail::InstanceBuffers<Exec>>(detail::contraction_workspace)) {
-    detail::Region const region(call);
-    detail::Operands const operands = detail::erase_types<Scalars>(arguments...);
-    detail::Operand const target = detail::erase_type<Scalars>(out);
-    detail::Network const network = detail::network_of(call, subscripts, operands, target);
-    detail::Overlap const overlap = detail::overlap_of(call, network, operands, target);
-    signature_ = {network, !subscripts, operands, target};
-    schedule_ = detail::make_schedule(call, network, operands, target, detail::limits_of<T>(exec), options, overlap);
-    workspaces_->lend(exec).buffer->template get<T>(call, exec, schedule_.workspace_items);
+    workspaces_->lend(exec).buffer->template get<T>(call, exec, plan_.schedule().workspace_items);
   }
 
-  ContractionPath given_path_;
-  detail::Signature signature_;
-  detail::Schedule schedule_;
+  detail::ErasedPlan plan_;
   std::shared_ptr<detail::InstanceBuffers<Exec>> workspaces_;
 };
 
@@ -92,8 +74,9 @@ template <ExecutionSpace Exec, class T, class Space, ContractOperand<Exec>... Ar
 auto plan_contract(Exec const& exec, PlanOptions const& options, Tensor<T, Space> const& out,
                    Args const&... arguments) {
   using Plan = ContractionPlan<Exec, detail::ScalarsOf<T, Args...>>;
-  return detail::TensorAccess::make<Plan>("unfray::plan_contract", exec, options, detail::Notation(), out,
-                                          arguments...);
+  constexpr char const* call = "unfray::plan_contract";
+  detail::Region const region(call);
+  return detail::TensorAccess::make<Plan>(call, exec, options, detail::Notation(), out, arguments...);
 }
 
 template <ExecutionSpace Exec, class T, class Space, ContractOperand<Exec>... Args>
@@ -108,7 +91,9 @@ template <ExecutionSpace Exec, class Out, EinsumOperand<Exec>... Args>
 auto plan_einsum(Exec const& exec, PlanOptions const& options, Out const& out, std::string_view subscripts,
                  Args const&... arguments) {
   using Plan = ContractionPlan<Exec, detail::ScalarsOf<detail::ScalarOf<Out>, Args...>>;
-  return detail::TensorAccess::make<Plan>("unfray::plan_einsum", exec, options, subscripts, out, arguments...);
+  constexpr char const* call = "unfray::plan_einsum";
+  detail::Region const region(call);
+  return detail::TensorAccess::make<Plan>(call, exec, options, subscripts, out, arguments...);
 }
 
 template <ExecutionSpace Exec, class Out, EinsumOperand<Exec>... Args>

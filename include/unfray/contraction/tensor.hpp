@@ -35,7 +35,7 @@ class Tensor : public detail::Shaped {
   using memory_space = MemorySpace;
   using Storage = Kokkos::View<T*, MemorySpace>;
 
-  /// The scalar 1, without storage.
+  /// The scalar 1, without storage. So is a tensor that was moved from.
   Tensor() : Shaped(detail::delta_shape({})) {}
 
   /// A delta, still without storage, so that one list can hold every kind of operand.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <unfray/core/error.hpp>
+#include <unfray/core/hardware.hpp>
 #include <unfray/core/team/team.hpp>
 #include <unfray/core/tuning.hpp>
 

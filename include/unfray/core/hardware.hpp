@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <unfray/core/team/team.hpp>
+#include <unfray/core/tuning.hpp>
 
 static_assert(KOKKOS_VERSION >= 40500, "unfray needs Kokkos 4.5 or later");
 
@@ -34,11 +35,6 @@ struct GpuRuntime {
 #endif
 
 namespace unfray::detail {
-
-enum class Hardware {
-  cpu,  // teams of one thread, with tiles that fit a core's cache
-  gpu   // wide teams, with tiles that fit shared memory
-};
 
 template <class Exec>
 inline constexpr Hardware hardware_of = GpuRuntime::serves<Exec> ? Hardware::gpu : Hardware::cpu;

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <unfray/core/gpus.hpp>
-#include <unfray/core/hardware.hpp>
 
 // The constants that all kernels share. Each kernel's own are in core/tuning/.
 namespace unfray::detail {
+
+enum class Hardware {
+  cpu,  // teams of one thread, with tiles that fit a core's cache
+  gpu   // wide teams, with tiles that fit shared memory
+};
 
 /// Chooses a tuning constant.
 template <class T>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <new>
-#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <unfray/contraction/detail/execute.hpp>
@@ -17,27 +16,43 @@ namespace unfray::detail {
 
 inline constexpr char const* contraction_workspace = "unfray::contraction::workspace";
 
-/// einsum's subscripts, or nothing where the operands' indices say what is summed.
-using Notation = std::optional<std::string_view>;
+/// Uninitialised.
+template <class T, class Exec>
+Tensor<T, typename Exec::memory_space> allocate_tensor(std::string_view call, Exec const& exec, Shape shape) {
+  auto const storage =
+      allocate<Array<T, Exec>>(call, "unfray::contraction::result", exec, storage_span(shape.layout.legs));
+  return TensorAccess::make<Tensor<T, typename Exec::memory_space>>(std::move(shape), storage, std::in_place);
+}
 
-/// `result` is the output, or gets the indices of a fresh one.
-Network network_of(std::string_view call, Notation subscripts, Operands const& operands, auto& result) {
-  return subscripts ? einsum_network(call, *subscripts, operands, result) : index_network(call, operands, result);
+template <class Storage>
+struct FillStorage {
+  Storage storage;
+  typename Storage::value_type value;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const { storage(item) = value; }
+};
+
+template <class T, class Exec>
+Tensor<T, typename Exec::memory_space> filled_tensor(std::string_view call, Exec const& exec, Indices indices,
+                                                     T value) {
+  auto tensor = allocate_tensor<T>(call, exec, dense_shape(call, std::move(indices)));
+  for_each_index("unfray::contraction::fill", exec, static_cast<std::int64_t>(tensor.storage().size()),
+                 FillStorage<Array<T, Exec>>{tensor.storage(), value});
+  return tensor;
 }
 
 template <class Scalars, class Exec>
 auto evaluate_fresh(std::string_view call, Exec const& exec, Network const& network, Operands const& operands,
                     Shape shape, PlanOptions const& options = {}) {
   using T = typename Scalars::Value;
-  std::int64_t const size = storage_span(shape.layout.legs);
-  auto const storage = allocate<Array<T, Exec>>(call, "unfray::contraction::result", exec, size);
-  Operand const out{shape.layout, nullptr, storage.data(), size * std::int64_t{sizeof(T)}, 0, sizeof(T)};
+  auto result = allocate_tensor<T>(call, exec, std::move(shape));
+  Operand const out = erase_type<Scalars>(result);
   Schedule const schedule = make_schedule(call, network, operands, out, limits_of<T>(exec), options);
   Buffer<typename Exec::memory_space> buffer(contraction_workspace);
   T* const workspace = buffer.template get<T>(call, exec, schedule.workspace_items);
-  touch_pages(exec, storage.data(), out.bytes);
+  touch_pages(exec, result.storage().data(), out.bytes);
   ScheduleRun<Exec, Scalars>{exec, schedule, operands, out, workspace}(1, 0);
-  return TensorAccess::make<Tensor<T, typename Exec::memory_space>>(std::move(shape), storage, std::in_place);
+  return result;
 }
 
 template <class T, class Exec, class... Args>
@@ -77,10 +92,9 @@ template <class Exec, class A>
 Array<ExportedScalar<A>, Exec> dense_copy(std::string_view call, Exec const& exec, A const& tensor) {
   using Scalars = ScalarsOf<ExportedScalar<A>>;
   Operands const operands = erase_types<Scalars>(tensor);
-  Shape shape;
-  Network const network = index_network(call, operands, shape.indices);
-  shape.layout = dense_layout(call, shape.indices);
-  return evaluate_fresh<Scalars>(call, exec, network, operands, std::move(shape)).storage();
+  Indices indices;
+  Network const network = index_network(call, operands, indices);
+  return evaluate_fresh<Scalars>(call, exec, network, operands, dense_shape(call, std::move(indices))).storage();
 }
 
 template <class Exec, class A>
@@ -98,7 +112,7 @@ std::vector<ExportedScalar<A>> elements_on_host(char const* call, Exec const& ex
     return std::move(values);
   };
   if constexpr (!std::is_same_v<A, Delta>) {
-    if (is_plain(shape_of(tensor).layout, Major::row)) return download(tensor.storage());
+    if (is_compact(shape_of(tensor).layout, Major::row)) return download(tensor.storage());
   }
   return download(dense_copy(call, exec, tensor));
 }

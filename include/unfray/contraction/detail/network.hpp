@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <unfray/contraction/detail/shape.hpp>
 #include <vector>
@@ -19,9 +20,6 @@ struct Operand {
 };
 
 using Operands = std::vector<Operand>;
-
-/// Out of line, like the rest of the planner, to keep it out of the caller's compile time.
-void append_operand(Operands& operands, Operand const& operand);
 
 using Labels = SmallVector<int, 32>;
 
@@ -46,6 +44,14 @@ Network einsum_network(std::string_view call, std::string_view subscripts, Opera
 /// The same, for a result that must fit `out`.
 Network einsum_network(std::string_view call, std::string_view subscripts, Operands const& operands,
                        Operand const& out);
+
+/// einsum's subscripts, or nothing where the operands' indices say what is summed.
+using Notation = std::optional<std::string_view>;
+
+/// `result` is the output, or gets the indices of a fresh one.
+Network network_of(std::string_view call, Notation subscripts, Operands const& operands, auto& result) {
+  return subscripts ? einsum_network(call, *subscripts, operands, result) : index_network(call, operands, result);
+}
 
 /// Row-major, and dense unless every operand is a delta, a diagonal or a scalar.
 Layout result_layout(std::string_view call, Network const& network, Operands const& operands);

@@ -82,7 +82,7 @@ Operand erase_type(A const& argument) {
 
 template <class Scalars, class A>
 void append_operands(Operands& operands, A const& argument) {
-  append_operand(operands, erase_type<Scalars>(argument));
+  operands.push_back(erase_type<Scalars>(argument));
 }
 
 template <class Scalars, class A>
@@ -93,6 +93,7 @@ void append_operands(Operands& operands, std::vector<A> const& arguments) {
 template <class Scalars, class... Args>
 Operands erase_types(Args const&... arguments) {
   Operands operands;
+  operands.reserve(sizeof...(Args));
   (append_operands<Scalars>(operands, arguments), ...);
   return operands;
 }

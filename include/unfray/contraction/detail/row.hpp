@@ -6,9 +6,14 @@
 #include <unfray/contraction/detail/scalar.hpp>
 #include <unfray/core/bounds_check.hpp>
 #include <unfray/core/team/rows.hpp>
+#include <unfray/core/tuning/contraction.hpp>
 
-// Reading and writing one row of an array whose type is erased. Each access to the user's Views is here.
+// Reading and writing one row of an array whose type is erased. Kokkos's bounds checks see each access.
 namespace unfray::detail {
+
+template <Hardware hardware, class T>
+inline constexpr ContractionTuning tuning_of{hardware, sizeof(T), is_complex<T> ? 2 : 1, WidePack<T, hardware>::size,
+                                             lane_count<char>};
 
 struct ArrayRow {
   void* data;
@@ -33,11 +38,11 @@ struct ArrayRow {
     return columns.generate([&](auto column) { return convert<T>(first[column]); });
   }
 
-  /// A plain row holds the type of the result, and is not conjugated.
-  template <class Scalars, bool IsPlain = false, class P>
+  /// `IsUnconverted` promises that the row holds the type of the result, and is not conjugated.
+  template <class Scalars, bool IsUnconverted = false, class P>
   KOKKOS_FORCEINLINE_FUNCTION P read(PackColumns<P> columns) const {
     using T = typename Scalars::Value;
-    if constexpr (IsPlain) return read_as<T, T>(columns);
+    if constexpr (IsUnconverted) return read_as<T, T>(columns);
     P const pack = Scalars::visit(
         type, [&](auto from) UNFRAY_INLINED { return read_as<T, typename decltype(from)::type>(columns); });
     return is_complex<T> && conjugated ? pack.conjugate() : pack;
@@ -51,41 +56,41 @@ struct ArrayRow {
 
 /// target = alpha * value + beta * target. A factor of 1 is skipped, since it would turn a complex infinity into NaN.
 template <class T>
-struct Blend {
+struct Axpby {
   T alpha;
   T beta;
   bool scales_value;
   bool reads_target;
   bool scales_target;
-  bool streams;  // past the cache
+  bool bypasses_cache;
 };
 
-/// Blends value(PackColumns) into a row of the output. A plain row is contiguous, and is simply overwritten.
-template <bool IsPlain, class T, Hardware hardware, class Value>
+/// Writes value(PackColumns) to a row of the output. `Overwrites` promises a contiguous row, alpha 1 and beta 0.
+template <bool Overwrites, class T, Hardware hardware, class Value>
 KOKKOS_FORCEINLINE_FUNCTION void write_row(ArrayRow const& row, int size, RowThreads<T, hardware> threads,
-                                           Blend<T> const blend, Value const& value) {
+                                           Axpby<T> const axpby, Value const& value) {
   T* const to = static_cast<T*>(row.data) + row.offset;
-  bool const streams = blend.streams && reinterpret_cast<std::uintptr_t>(to) % sizeof(T) == 0;
+  bool const bypasses_cache = axpby.bypasses_cache && reinterpret_cast<std::uintptr_t>(to) % sizeof(T) == 0;
   auto const write = [&](auto columns) UNFRAY_INLINED {
     auto pack = value(columns);
-    if (!IsPlain && blend.scales_value) pack = pack * columns.broadcast(blend.alpha);
-    if (!IsPlain && blend.reads_target) {
+    if (!Overwrites && axpby.scales_value) pack = pack * columns.broadcast(axpby.alpha);
+    if (!Overwrites && axpby.reads_target) {
       auto const old = row.read_as<T, T>(columns);
-      pack = pack + (blend.scales_target ? old * columns.broadcast(blend.beta) : old);
+      pack = pack + (axpby.scales_target ? old * columns.broadcast(axpby.beta) : old);
     }
     row.check_pack(to, columns);
-    if (streams) return columns.stream(to, pack);
-    if (IsPlain || row.offsets == nullptr) return columns.store(to, pack);
+    if (bypasses_cache) return columns.stream(to, pack);
+    if (Overwrites || row.offsets == nullptr) return columns.store(to, pack);
     columns.for_each([&](int i, auto column) UNFRAY_INLINED { to[row.offsets[column]] = pack[i]; });
   };
-  threads.for_each_pack(size, write, streams ? to : nullptr);
+  threads.for_each_pack(size, write, bypasses_cache ? to : nullptr);
 }
 
-/// Blends numbers that lie `stride` apart in scratch into a row of the output. All kernels share its one copy.
+/// The same for numbers that lie `stride` apart in scratch. All kernels share its one copy.
 template <class T, Hardware hardware>
 KOKKOS_FUNCTION void write_row_from(T const* from, int stride, ArrayRow const& row, int size,
-                                    RowThreads<T, hardware> threads, Blend<T> const& blend) {
-  write_row<false>(row, size, threads, blend, [&](auto columns) UNFRAY_INLINED {
+                                    RowThreads<T, hardware> threads, Axpby<T> const& axpby) {
+  write_row<false>(row, size, threads, axpby, [&](auto columns) UNFRAY_INLINED {
     return stride == 1 ? columns.load(from) : columns.generate([&](auto column) { return from[column * stride]; });
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -7,35 +8,20 @@
 #include <unfray/contraction/detail/network.hpp>
 #include <unfray/contraction/detail/pass.hpp>
 #include <unfray/contraction/plan_options.hpp>
+#include <unfray/core/tuning/contraction.hpp>
 #include <vector>
 
 // The planner's answer: the steps of a contraction, with every array named by its location and not yet by its address.
 namespace unfray::detail {
 
-/// What the planner knows of the machine: ContractionTuning explains each.
-struct Limits {
-  int item_bytes;
-  int max_columns;
-  int enough_columns;
-  int max_rows;
-  int tile_items;
-  int sum_rows;
-  int row_threads;
-  int stage_items;
-  int near_stage_items;
-  int small_stage_items;
-  int min_tiles;
-  int stage_padding;
-  int direct_run;
-  int min_task_items;
-  int wave_tasks;  // that fill the machine. Rounding must not depend on it.
-  int sum_tasks;
-  int min_part_terms;
-  int streaming_items;
-  std::int64_t min_gemm_outputs;
-  MatrixLimits matrix;
+/// What the planner knows of the machine.
+struct Limits : ContractionTuning {
+  int threads = 1;  // which rounding must not depend on
+  bool has_gemm = false;
   std::int64_t memory_bytes = INT64_MAX;
-  int parts = 1;  // that the slices will be dealt into, each for another process
+  int processes = 1;  // that will share the slices
+
+  int concurrent_teams() const { return std::max(1, threads / team_size); }
 };
 
 struct Location {
@@ -60,23 +46,30 @@ enum class Update {
   fill_cleared_result,  // as add_result, but without reading where beta is 0
 };
 
-/// Column-major c = op(a) op(b), for each of a batch. Arrays are in the order c, a, b.
+/// An array as gemm takes it.
+struct GemmMatrix {
+  std::int64_t leading = 0;  // or 0 if its strides are not a matrix's
+  std::int64_t batch_stride = 0;
+  char operation = 'N';  // 'N', 'T' or 'C', as in BLAS
+};
+
+/// Column-major c = op(a) op(b), for each of a batch.
 struct Gemm {
   std::int64_t rows;
   std::int64_t columns;
   std::int64_t depth;
   std::int64_t batch;
-  std::int64_t leading[3];
-  std::int64_t batch_stride[3];
-  char operation[3];  // 'N', 'T' or 'C', as in BLAS
+  GemmMatrix matrices[3];  // c, a, b
 
   /// The rows (axis 0) or columns (axis 1) of a matrix as it is stored.
   std::int64_t stored_extent(int array, int axis) const {
-    return (axis == 0) == (operation[array] == 'N') ? (array == 2 ? depth : rows) : (array == 1 ? depth : columns);
+    bool const is_first = (axis == 0) == (matrices[array].operation == 'N');
+    return is_first ? (array == 2 ? depth : rows) : (array == 1 ? depth : columns);
   }
 
   std::int64_t span(int array) const {
-    return (batch - 1) * batch_stride[array] + (stored_extent(array, 1) - 1) * leading[array] + stored_extent(array, 0);
+    return (batch - 1) * matrices[array].batch_stride + (stored_extent(array, 1) - 1) * matrices[array].leading +
+           stored_extent(array, 0);
   }
 };
 
@@ -95,8 +88,8 @@ struct Step {
   Kernel kernel = Kernel::map;
   Update update = Update::assign;
   std::int64_t tasks = 0;
-  bool may_stream = false;
-  SmallVector<Location> locations;  // track by track
+  bool may_bypass_cache = false;
+  SmallVector<Location> locations;  // array by array
   union {
     Pass pass;
     MatrixPass matrix;
@@ -106,42 +99,43 @@ struct Step {
 };
 
 /// Summed loops that no operand depends on only multiply the result: by mantissa * 2^exponent, or by `wrapped`.
-struct Repeats {
+struct ClosedLoops {
   double mantissa = 1;
   std::int64_t exponent = 0;
   std::uint64_t wrapped = 1;
 };
 
-/// Steps that run once for each of `count` slices, of which each `group` in a row add to the same elements. Those from
-/// `flush_step` on pass a subtotal to the output, and run only after every `batch` slices of a group, and at its end.
+/// Steps that run once for each of `count` slices, of which each `per_sum` in a row add to the same elements. Those
+/// from `flush_step` on pass a subtotal to the output, and run only after every `per_flush` of these, and after the
+/// last.
 struct SlicedSteps {
   std::size_t first_step;
   std::size_t flush_step;
   std::size_t last_step;
   std::int64_t count;
-  std::int64_t group;
-  std::int64_t batch;
+  std::int64_t per_sum;
+  std::int64_t per_flush;
 
   std::size_t last_step_of(std::int64_t slice) const {
-    std::int64_t const done = slice % group + 1;
-    return done % batch == 0 || done == group ? last_step : flush_step;
+    std::int64_t const done = slice % per_sum + 1;
+    return done % per_flush == 0 || done == per_sum ? last_step : flush_step;
   }
 };
 
-/// One digit of a slice's number: it adds slice / step % count * bytes to an address.
+/// One digit of a slice's number: it adds slice / divisor % count * bytes to an address.
 struct SliceMove {
-  std::int64_t step;
+  std::int64_t divisor;
   std::int64_t count;
   std::int64_t bytes;
 };
 
-/// What holds the operand `first` is contracted with what holds `second`. Only `first` names the result.
-struct Join {
+/// A pairwise product: of what holds the operand `first` and what holds `second`. Only `first` names the result.
+struct Merge {
   int first;
   int second;
 };
 
-using Joins = std::vector<Join>;
+using Merges = std::vector<Merge>;
 
 /// How the output lies on the operands, from the harmless to the worst.
 enum class Overlap { none, element_for_element, any };
@@ -150,11 +144,11 @@ struct Schedule {
   std::vector<Step> steps;
   std::vector<SlicedSteps> slices;  // in order; the other steps run once
   std::vector<std::vector<SliceMove>> moves;
-  Joins joins;
+  Merges merges;
   double flops = 0;
   std::int64_t workspace_items = 0;
-  Repeats repeats;
-  /// If not negative, alpha and the repeats go into a ScalarProduct, of which this many operands take a share.
+  ClosedLoops closed_loops;
+  /// If not negative, alpha and the closed loops go into a ScalarProduct, of which this many operands take a share.
   int shares = -1;
   Overlap allowed_overlap = Overlap::any;
 };
@@ -165,8 +159,5 @@ Schedule make_schedule(std::string_view call, Network const& network, Operands c
 
 /// An `out` that overlaps itself is an error.
 Overlap overlap_of(std::string_view call, Network const& network, Operands const& operands, Operand const& out);
-
-/// A schedule's joins in opt_einsum's form.
-ContractionPath path_of(Joins const& joins, Network const& network, Operands const& operands);
 
 }  // namespace unfray::detail

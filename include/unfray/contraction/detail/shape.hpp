@@ -54,16 +54,12 @@ std::int64_t pack_strides(std::string_view call, Legs& legs, Major major);
 /// One more than the greatest offset, or 0 where nothing is stored.
 std::int64_t storage_span(Legs const& legs);
 
-bool has_structural_zeros(Legs const& legs);
-
 /// Whether the storage holds exactly the elements, in that order.
-bool is_plain(Layout const& layout, Major major);
+bool is_compact(Layout const& layout, Major major);
 
 /// Row-major.
 Layout dense_layout(std::string_view call, Indices const& indices);
-
-/// The position of `index`, which must be among `indices`.
-int position_of(std::string_view call, Indices const& indices, Index const& index);
+Shape dense_shape(std::string_view call, Indices indices);
 
 // Each of these checks and does the work of the public call of the like name.
 Shape view_shape(Legs const& legs, Indices indices);

@@ -9,92 +9,119 @@
 
 namespace unfray::detail {
 
-/// Sums products in three stages: the few terms of a tile plainly, into several subtotals for each output; tile to tile
-/// with compensation; and at last the subtotals pairwise. The order depends on the plan alone, so the rounding repeats.
+/// Sums products in three stages: the few terms of a tile as they come, into several subtotals for each output; tile to
+/// tile with compensation; and at last the subtotals pairwise. The order depends on the plan alone, so the rounding
+/// repeats.
 template <class Scalars, Hardware hardware>
 struct SumTiles {
   using T = typename Scalars::Value;
-  using Tuning = ContractionTuning<hardware, T>;
   using Reader = TileReader<Scalars, hardware>;
   using Threads = RowThreads<T, hardware>;
+  static constexpr int max_row_threads = tuning_of<hardware, T>.row_threads;
+  /// Several rows at once put more loads in flight. Sums along short rows gain 2 times by it.
+  template <RowForm Form>
+  static constexpr int rows_at_once = Form <= RowForm::unconverted ? tuning_of<hardware, T>.gathered_rows_in_flight
+                                      : Form == RowForm::two_alone ? 2
+                                                                   : tuning_of<hardware, T>.rows_in_flight;
+  template <RowForm Form>
+  static constexpr int sums_at_once =
+      Form == RowForm::one_alone || Form == RowForm::two_alone ? tuning_of<hardware, T>.sums_in_flight : 1;
 
   /// Each array is indexed by subtotal * outputs + output.
   struct Scratch {
     typename Reader::Tables tables;
-    alignas(cache_line_bytes) RawArray<T, Tuning::max_columns> tile_sum;
-    alignas(cache_line_bytes) RawArray<T, Tuning::max_columns> sum;
-    alignas(cache_line_bytes) RawArray<T, Tuning::max_columns> error;
+    alignas(cache_line_bytes) RawArray<T, tuning_of<hardware, T>.max_columns> tile_sum;
+    alignas(cache_line_bytes) RawArray<T, tuning_of<hardware, T>.max_columns> sum;
+    alignas(cache_line_bytes) RawArray<T, tuning_of<hardware, T>.max_columns> error;
   };
 
   CheckedPass pass;
-  Blend<T> blend;
+  Axpby<T> axpby;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Reader reader(team, pass, scratch.tables);
-    Bare const form = reader.bareness();
+    RowForm const form = reader.form();
     Threads const all{team.rank(), team.size()};
     int const subtotals = pass.rows_are_outputs ? row_threads(team) : pass.columns / pass.outputs;
-    // A task is several whole groups, or one part of one group.
+    // A task is several whole sums, or one part of one.
     auto const task = static_cast<std::uint32_t>(team.tile());
     std::uint32_t const part = task % pass.parts;
-    Range const groups = tile_range(task / pass.parts, pass.parts > 1 ? 1 : pass.tiles_per_task / pass.group_tiles,
-                                    pass.tiles / pass.group_tiles);
-    Range const steps = tile_range(part, pass.tiles_per_task, pass.group_tiles);
-    for (std::int64_t group = groups.first; group < groups.last; ++group) {
-      for (std::int64_t step = steps.first; step < steps.last; ++step) {
-        reader.enter(team, static_cast<std::uint32_t>(group * pass.group_tiles + step));
-        T* const sum = step == steps.first ? &scratch.sum[0] : &scratch.tile_sum[0];
-        form == Bare::lone     ? add_tile<true, Bare::lone>(team, reader, sum)
-        : form == Bare::pair   ? add_tile<true, Bare::pair>(team, reader, sum)
-        : form == Bare::scaled ? add_tile<true, Bare::scaled>(team, reader, sum)
-        : reader.is_plain()    ? add_tile<true, Bare::no>(team, reader, sum)
-                               : add_tile<false, Bare::no>(team, reader, sum);
-        if (step > steps.first) add_tile_sum(all, scratch, subtotals * pass.outputs, step > steps.first + 1);
+    Range const sums = tile_range(task / pass.parts, pass.parts > 1 ? 1 : pass.tiles_per_task / pass.tiles_per_sum,
+                                  pass.tiles / pass.tiles_per_sum);
+    Range const tiles = tile_range(part, pass.tiles_per_task, pass.tiles_per_sum);
+    for (std::int64_t number = sums.first; number < sums.last; ++number) {
+      for (std::int64_t tile = tiles.first; tile < tiles.last; ++tile) {
+        reader.enter(team, static_cast<std::uint32_t>(number * pass.tiles_per_sum + tile));
+        add_tile<RowForm::one_with_row_factor>(form, team, reader,
+                                               tile == tiles.first ? &scratch.sum[0] : &scratch.tile_sum[0]);
+        if (tile > tiles.first) add_tile_sum(all, scratch, subtotals * pass.outputs, tile > tiles.first + 1);
       }
-      if (steps.size() > 1) add_errors(all, scratch, subtotals * pass.outputs);
+      if (tiles.size() > 1) add_errors(all, scratch, subtotals * pass.outputs);
       add_subtotals(team, &scratch.sum[0], subtotals);
       for_each_row<T, hardware>(team, pass.output_rows, pass.output_columns, [&](int row, Threads threads) {
         ArrayRow target = reader.row(0, row);
         target.offset += part * pass.part_stride;
-        write_row_from(&scratch.sum[row], pass.output_rows, target, pass.output_columns, threads, blend);
+        write_row_from(&scratch.sum[row], pass.output_rows, target, pass.output_columns, threads, axpby);
       });
     }
-    if (blend.streams) finish_streaming_lines();
+    if (axpby.bypasses_cache) finish_streaming_lines();
   }
 
-  KOKKOS_FUNCTION static int row_threads(auto const& team) { return Kokkos::min(team.size(), +Tuning::row_threads); }
+  KOKKOS_FUNCTION static int row_threads(auto const& team) { return Kokkos::min(team.size(), +max_row_threads); }
 
-  template <bool IsPlain, Bare Form, class Team>
-  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_tile(Team const& team, Reader const& reader, T* sum) const {
-    if (pass.rows_are_outputs) {
-      share_rows<T, hardware>(team, pass.rows, row_threads(team), [&](int row, Threads threads) {
-        auto const at = reader.template product_row<IsPlain, Form>(row);
-        sum[threads.rank * pass.outputs + row] = threads.sum(
-            pass.columns, [&](auto columns) UNFRAY_INLINED { return reader.template product<IsPlain>(at, columns); });
-      });
-      return team.barrier();
+  /// Finds the loops that were compiled for `form`, from `Form` down.
+  template <RowForm Form, class Team>
+  KOKKOS_FUNCTION void add_tile(RowForm form, Team const& team, Reader const& reader, T* sum) const {
+    if constexpr (Form != RowForm::any) {
+      if (form != Form) return add_tile<RowForm{static_cast<int>(Form) - 1}>(form, team, reader, sum);
     }
+    if (!pass.rows_are_outputs) return add_down_columns<Form>(team, reader, sum);
+    add_along_rows<Form>(team, reader, sum, std::make_integer_sequence<int, sums_at_once<Form>>{});
+  }
+
+  template <RowForm Form, class Team, int... Row>
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_along_rows(Team const& team, Reader const& reader, T* sum,
+                                                                std::integer_sequence<int, Row...> /*all*/) const {
+    constexpr int count = sizeof...(Row);
+    // Each of the rows that are read together goes on where one of the last ended, which a processor sees and
+    // prefetches.
+    int const apart = (pass.rows - 1) / count + 1;
+    share_rows<T, hardware>(team, apart, row_threads(team), [&](int first, Threads threads) UNFRAY_INLINED {
+      // The last row stands in for those beyond it.
+      typename Reader::ProductRow const rows[] = {
+          reader.template product_row<Form>(Kokkos::min(first + Row * apart, pass.rows - 1))...};
+      typename Threads::Sum sums[count];
+      threads.for_each_pack(pass.columns, [&](auto columns) UNFRAY_INLINED {
+        (sums[Row].add(columns, reader.template product<Form>(rows[Row], columns)), ...);
+      });
+      ((sum[threads.rank * pass.outputs + rows[Row].number] = sums[Row].result()), ...);
+    });
+    team.barrier();
+  }
+
+  template <RowForm Form, class Team>
+  UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_down_columns(Team const& team, Reader const& reader,
+                                                                  T* sum) const {
+    constexpr int count = rows_at_once<Form>;
     int const size = pass.columns;
     for (int column = team.rank(); column < size; column += team.size()) sum[column] = T{};
-    // Several rows at once put more loads in flight.
-    constexpr int together = Form == Bare::lone || Form == Bare::scaled ? Tuning::rows_in_flight : 2;
     int row = 0;
-    for (; row + together <= pass.rows; row += together) {
-      add_rows<IsPlain, Form>(team, reader, sum, row, std::make_integer_sequence<int, together>{});
+    for (; row + count <= pass.rows; row += count) {
+      add_rows<Form>(team, reader, sum, row, std::make_integer_sequence<int, count>{});
     }
-    for (; row < pass.rows; ++row) add_rows<IsPlain, Form>(team, reader, sum, row, std::integer_sequence<int, 0>{});
+    for (; count > 1 && row < pass.rows; ++row) add_rows<Form>(team, reader, sum, row, std::integer_sequence<int, 0>{});
   }
 
-  template <bool IsPlain, Bare Form, class Team, int... Row>
+  template <RowForm Form, class Team, int... Row>
   KOKKOS_FORCEINLINE_FUNCTION void add_rows(Team const& team, Reader const& reader, T* sum, int first,
                                             std::integer_sequence<int, Row...> /*all*/) const {
     auto const add = [&](auto const... at) UNFRAY_INLINED {
       Threads{team.rank(), team.size()}.for_each_pack(pass.columns, [&](auto columns) UNFRAY_INLINED {
-        columns.store(sum, (... + reader.template product<IsPlain>(at, columns)) + columns.load(sum));
+        columns.store(sum, (... + reader.template product<Form>(at, columns)) + columns.load(sum));
       });
     };
-    add(reader.template product_row<IsPlain, Form>(first + Row)...);
+    add(reader.template product_row<Form>(first + Row)...);
   }
 
   /// Knuth's two-sum, which finds exactly what an addition rounded away. No flag lets a compiler reorder sums of packs.

@@ -67,33 +67,34 @@ struct RowThreads {
     }
   }
 
-  /// The sum of value(PackColumns) over this thread's share, in an order that depends on `size` and `count` alone.
-  template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION T sum(int size, Value const& value) const {
+  /// Adds up the packs of for_each_pack, in an order that depends on `size` and `count` alone.
+  struct Sum {
     Wide wide = Wide::broadcast(T{});
     Single rest{};
-    for_each_pack(size, [&](auto columns) UNFRAY_INLINED {
-      auto const pack = value(columns);
+
+    template <class P>
+    KOKKOS_FORCEINLINE_FUNCTION void add([[maybe_unused]] PackColumns<P> columns, P const& pack) {
       if constexpr (hardware == Hardware::gpu) {
         // Beyond the row's end, an infinite factor may have made NaN.
         wide = wide + Wide::generate([&](int i) { return pack[i]; }, columns.spacing);
-      } else if constexpr (decltype(pack)::size > 1) {
+      } else if constexpr (P::size > 1) {
         wide = wide + pack;
       } else {
         rest = rest + pack;
       }
-    });
-    return (total<Wide::size>(wide) + rest)[0];
-  }
-
-  template <int Count, int First = 0>
-  KOKKOS_FORCEINLINE_FUNCTION static Single total(Wide const& pack) {
-    if constexpr (Count == 1) {
-      return {pack[First]};
-    } else {
-      return total<Count / 2, First>(pack) + total<Count / 2, First + Count / 2>(pack);
     }
-  }
+
+    /// Each round adds the second half of the pack to the first.
+    template <int Left = Wide::size>
+    KOKKOS_FORCEINLINE_FUNCTION T result() const {
+      if constexpr (Left == 1) {
+        return (Single{wide[0]} + rest)[0];
+      } else {
+        return Sum{Wide::template zip<0>(wide, wide) + Wide::template zip<1>(wide, wide), rest}
+            .template result<Left / 2>();
+      }
+    }
+  };
 };
 
 /// use(row, RowThreads) for each row, which `threads` of the team share: a power of two.

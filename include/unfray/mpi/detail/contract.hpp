@@ -27,7 +27,7 @@ inline std::string describe_plan(Network const& network, Operands const& operand
   }
   for (auto const& [moves, array] : array_of_moves) {
     for (SliceMove const& move : schedule.moves[moves])
-      plan.insert(plan.end(), {array, move.step, move.count, move.bytes});
+      plan.insert(plan.end(), {array, move.divisor, move.count, move.bytes});
   }
   return phrase({"of ", operands.size(), " operands in ", slices, " slices ", checksum_of(plan)});
 }
@@ -39,7 +39,7 @@ void contract(Call<Exec> const& call, PlanOptions const& options, PlaceResult co
               Args const&... arguments) {
   using T = typename Scalars::Value;
   Limits limits = limits_of<T>(call.exec);
-  limits.parts = call.ranks.size;
+  limits.processes = call.ranks.size;
   limits.memory_bytes = memory_share_of(call.exec, call.ranks.size_on_node);
   auto const describe = [&] {
     std::optional<std::int64_t> const& most = options.max_workspace_bytes;
