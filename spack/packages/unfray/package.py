@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import List
+from typing import List, Optional, Tuple
 
 from spack.package import *
 
@@ -69,6 +69,13 @@ class Unfray(CMakePackage, CudaPackage, ROCmPackage):
         if self.spec["kokkos"].satisfies("+wrapper"):
             return [self.define("CMAKE_CXX_COMPILER", self.spec["kokkos"].prefix.bin.nvcc_wrapper)]
         return []
+
+    def flag_handler(self, name: str, flags: List[str]) -> Tuple[Optional[List[str]], None, Optional[List[str]]]:
+        """Traced functions get only the flags that CMake sees, and not those that Spack's wrapper adds."""
+        if name != "cxxflags" or not self.spec.satisfies("+python"):
+            return flags, None, None
+        compiler = self.spec.compiler
+        return None, None, [*self.spec.target.optimization_flags(compiler.name, str(compiler.version)).split(), *flags]
 
     def python_args(self) -> List[str]:
         if not self.spec.satisfies("+python"):
