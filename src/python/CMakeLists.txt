@@ -41,7 +41,8 @@ install(DIRECTORY unfray/ DESTINATION ${package} COMPONENT python PATTERN __pyca
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/src/include DESTINATION ${package} COMPONENT python)
 install(FILES ../c/call.hpp DESTINATION ${package}/include/c COMPONENT python)
 install(FILES traced.hpp traced_math.hpp DESTINATION ${package}/include/python COMPONENT python)
-# Precompiled headers more than halve the time of each traced function's first call. It works without them too.
+# Precompiled headers more than halve the time of each traced function's first call.
 install(CODE "
   cmake_path(APPEND CMAKE_INSTALL_PREFIX [[${package}]] _built_with.py OUTPUT_VARIABLE script)
-  execute_process(COMMAND [[${Python_EXECUTABLE}]] -I \"\$ENV{DESTDIR}\${script}\")" COMPONENT python)
+  execute_process(COMMAND [[${Python_EXECUTABLE}]] -I \"\$ENV{DESTDIR}\${script}\" COMMAND_ERROR_IS_FATAL ANY)"
+  COMPONENT python)

@@ -90,7 +90,7 @@ KOKKOS_FORCEINLINE_FUNCTION double taylor(double square, double coefficient = 1)
 
 /// The cosine and the sine, by way of those of half the angle.
 KOKKOS_FORCEINLINE_FUNCTION Kokkos::pair<double, double> direction(float angle) {
-  auto const fraction = [](double x) { return x - Kokkos::rint(x); };
+  auto const fraction = [](double x) { return x - Kokkos::nearbyint(x); };
   // 1 / (2 pi) in parts of 29 bits, whose products with a float are exact, so that no angle is too large.
   double const turns = fraction(angle * 0x1.45f306dp-3) + fraction(angle * 0x1.9391054p-32) +
                        fraction(angle * 0x1.4fe13abp-61) + fraction(angle * 0x1.d1f534dp-90) +

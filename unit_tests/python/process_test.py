@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -103,6 +104,16 @@ class CacheTest(unittest.TestCase):
         command = [_compiler._compiler(), *_built_with.compile_flags(), "-H", "-fsyntax-only", "-xc++", "-"]
         run = subprocess.run(command, input="#include <python/traced.hpp>", capture_output=True, text=True)
         self.assertRegex(run.stderr, "^! .*gch")
+
+    @unittest.skipUnless(_built_with.BUILT_WITH["compiler_id"] == "GNU", "only GCC's headers are precompiled")
+    def test_headers_with_an_error_stop_the_install(self):
+        (self.folder / "include/python").mkdir(parents=True)
+        (self.folder / "include/python/traced.hpp").write_text("inline int f() { return undeclared; }")
+        for name in ("built_with.txt", "_built_with.py"):
+            shutil.copy(_built_with.PACKAGE / name, self.folder)
+        run = subprocess.run([sys.executable, self.folder / "_built_with.py"], capture_output=True, text=True)
+        self.assertEqual((run.returncode, list(self.folder.rglob("*.gch"))), (1, []))
+        self.assertIn("undeclared", run.stderr)
 
     def test_a_slow_compile_says_so(self):
         with mock.patch.object(_compiler, "_SLOW_SECONDS", 0), self.assertLogs("unfray") as logs:

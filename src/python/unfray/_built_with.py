@@ -34,5 +34,7 @@ def compile_flags() -> list[str]:
 
 if __name__ == "__main__" and BUILT_WITH["compiler_id"] == "GNU":
     # GCC finds the result beside the header, and does without it if the compiler or the processor has changed.
-    header = PACKAGE / "include/python/traced.hpp"
-    subprocess.run([BUILT_WITH["compiler"], *compile_flags(), "-xc++-header", str(header)], check=True)
+    header, made = PACKAGE / "include/python/traced.hpp", PACKAGE / "traced.part"
+    subprocess.run([BUILT_WITH["compiler"], *compile_flags(), "-xc++-header", str(header), "-o", str(made)], check=True)
+    # Only now, since GCC writes the file even after an error, and would then use it without the code in error.
+    made.replace(f"{header}.gch")
