@@ -43,9 +43,14 @@ struct Fold {
     using Value = decltype(evaluate(f, block, 0));
     constexpr int lanes = Block::max_size;
     auto const absorb = [&](Lane lane, Value const& value, auto... counts) {
-      State state = states.get(lane);
-      rule.absorb(state, value, block.ticket(lane), counts...);
-      states.set(lane, state);
+      if constexpr (sizeof(State) > max_lane_value_bytes && requires { states.items; }) {
+        // So large a state is kept whole, and copying it would cost more than absorb.
+        rule.absorb(states.items[lane], value, block.ticket(lane), counts...);
+      } else {
+        State state = states.get(lane);
+        rule.absorb(state, value, block.ticket(lane), counts...);
+        states.set(lane, state);
+      }
     };
     constexpr bool is_quick = std::is_arithmetic_v<Value> && sizeof(State) <= max_quick_state_bytes;
     if constexpr (!has_filter && Rule::branches && !is_quick && fits_each_lane<Value>) {
