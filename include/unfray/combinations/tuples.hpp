@@ -28,8 +28,7 @@ class Tuples {
   /// Where each list's tuples start, and their total. A slice computes these anew on each call.
   Offsets offsets() const {
     if (size() == plan_.totals.tuples.value() && plan_.set.tuple_offsets != nullptr) {
-      return Kokkos::subview(plan_.memory->tuple_offsets,
-                             Kokkos::pair<std::int64_t, std::int64_t>(0, list_count() + 1));
+      return Kokkos::subview(plan_.memory->arrays[0], Kokkos::pair<std::int64_t, std::int64_t>(0, list_count() + 1));
     }
     using Out = detail::Array<std::int64_t, Exec>;
     constexpr char const* call = "unfray::Tuples::offsets";

@@ -154,9 +154,8 @@ struct ScanSteps {
 /// What the copies and slices of a set share.
 template <class Exec, int Sources>
 struct PlanMemory {
-  Array<std::int64_t, Exec> tuple_offsets;
-  Array<std::int64_t, Exec> element_offsets[Sources];
-  Array<std::int64_t, Exec> list_starts[Sources];
+  /// The arrays of a TupleSet, the tuples' offsets first. Those of a small plan all lie in the first.
+  Array<std::int64_t, Exec> arrays[1 + 2 * Sources];
   /// Lent to consumers: the first for what passes between a walk's kernels, and the second for what its caller needs
   /// meanwhile, such as answers that are checked before they are written.
   InstanceBuffers<Exec> workspace{"unfray::combinations::workspace"};
@@ -183,7 +182,7 @@ struct Plan {
   std::int64_t position_end() const { return totals.reach(); }
 
   void for_each_view(auto const& visit) const {
-    visit(memory->tuple_offsets);
+    visit(memory->arrays[0]);
     for_each_constant(Upto<sizeof...(Sources)>{}, [&](auto source) { visit(item<decltype(source)::value>(lists)); });
   }
 
@@ -193,7 +192,7 @@ struct Plan {
     set = {set.pattern};
     lists = {{sources}...};
     totals = {};
-    if (memory.use_count() != 1 || !are_apart(writes("the plan", memory->tuple_offsets), reads("lists", sources...))) {
+    if (memory.use_count() != 1 || !are_apart(writes("the plan", memory->arrays[0]), reads("lists", sources...))) {
       memory = std::make_shared<PlanMemory<Exec, Pattern::sources>>();
     }
     TupleSet<Pattern> whole = lay_out(call, {sources.size()...});
@@ -231,15 +230,21 @@ struct Plan {
       fail(call, {"all Lists must hold equally many lists, but the first has ", count, " and another ", other});
     }
     if (count == int64_max) fail(call, {"the offsets of ", count, " lists are larger than memory"});
-    auto const take = [&](Array<std::int64_t, Exec>& array) {
-      reserve(call, "unfray::combinations::offsets", exec, array, count + 1);
-      return array.data();
+    constexpr int arrays = (1 + ... + (Sources::adjacent ? 1 : 2));
+    bool const is_small = count < Tuning::max_small_plan_offsets / arrays && memory->arrays[1].size() == 0;
+    // Each array starts on a cache line.
+    std::int64_t const spacing = is_small ? (count / 8 + 1) * 8 : 0;
+    int taken = 0;
+    auto const take = [&] {
+      auto& array = memory->arrays[is_small ? 0 : taken];
+      reserve(call, "unfray::combinations::offsets", exec, array, is_small ? arrays * spacing : count + 1);
+      return array.data() + spacing * taken++;
     };
-    TupleSet<Pattern> whole{set.pattern, count, {0, 0}, take(memory->tuple_offsets)};
+    TupleSet<Pattern> whole{set.pattern, count, {0, 0}, take()};
     int source = 0;
     for (bool const adjacent : {Sources::adjacent...}) {
-      whole.element_offsets[source] = take(memory->element_offsets[source]);
-      whole.list_starts[source] = adjacent ? whole.element_offsets[source] : take(memory->list_starts[source]);
+      whole.element_offsets[source] = take();
+      whole.list_starts[source] = adjacent ? whole.element_offsets[source] : take();
       ++source;
     }
     return whole;

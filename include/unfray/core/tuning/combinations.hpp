@@ -36,6 +36,9 @@ struct CombinationsTuning {
   static constexpr int counter_bytes = tuned(hardware, 16 << 10, scratch_bytes / 12);
   static constexpr int max_stage_bytes = 176 << 10;
 
+  /// A plan with fewer offsets than this is one allocation. From call to call malloc keeps one block of under 32 MiB,
+  /// but gives two that are freed together back to the system.
+  static constexpr std::int64_t max_small_plan_offsets = 4'000'000;
   /// Planning takes this many lists in a step.
   static constexpr int lists_per_scan_step = tuned(hardware, 64, 1);
   /// From this many lists on, their bounds are copied past the cache, which then keeps their counts for the scan.
