@@ -60,7 +60,8 @@ TEST(Degenerate, AnEmptySliceWithinAListHasNoCandidates) {
 }
 
 TEST(Plan, OfMillionsOfListsHasTheirBounds) {
-  if (support::hardware != unfray::detail::Hardware::cpu) GTEST_SKIP() << "only a CPU copies them past its cache";
+  if (support::hardware != unfray::detail::Hardware::cpu)
+    GTEST_SKIP() << "only a CPU takes them in stretches, and past its cache";
   Integers offsets((1 << 21) + 70, 3);
   Integers expected;
   for (std::size_t list = 0; list + 1 < offsets.size(); ++list) {
@@ -68,6 +69,8 @@ TEST(Plan, OfMillionsOfListsHasTheirBounds) {
     if (list % 61 == 0) expected.insert(expected.end(), {offsets[list], offsets[list] + 1});
   }
   EXPECT_TRUE(download(unfray::positions(Exec{}, unfray::combinations<2>(Exec{}, lists_of(offsets)))) == expected);
+  HostLists const loose{{offsets.begin(), offsets.end() - 1}, {offsets.begin() + 1, offsets.end()}};
+  EXPECT_TRUE(download(unfray::positions(Exec{}, unfray::combinations<2>(Exec{}, loose.loose()))) == expected);
 }
 
 }  // namespace

@@ -59,7 +59,8 @@ inline HostLists scattered(Integers const& lengths, std::mt19937& random) {
   return lists;
 }
 
-/// Lengths that reach each path of a walk: short lists in several tiles, lonely ones, and one that tiles must share.
+/// Lengths that reach each path of a walk: short lists in several tiles, a few longer ones, and one that tiles must
+/// share.
 inline Integers mixed_lengths(std::mt19937& random, int longest) {
   Integers lengths(2500);
   for (std::int64_t& length : lengths) length = static_cast<std::int64_t>(random() % 7);

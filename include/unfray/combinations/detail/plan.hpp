@@ -14,7 +14,8 @@
 #include <unfray/lists/detail/check.hpp>
 #include <unfray/lists/lists.hpp>
 
-// Planning is a reduction that checks the lists, copies their bounds and counts their tuples, and then a scan.
+// Planning is a reduction that checks the lists, copies their bounds and counts their tuples, and then a scan. Both
+// take one stretch of the lists after another, so that the scan finds the counts still in the cache.
 namespace unfray::detail::tuples {
 
 template <int Sources>
@@ -42,6 +43,7 @@ struct CountTuples {
   static constexpr int step_lists = Tuning::lists_per_scan_step;
   TupleSet<Pattern> set;
   MixedArray<Sources...> lists;
+  std::int64_t first_step = 0;
   /// Lists that are shorter than this have under 2^32 tuples, so their count needs no test for overflow. It is the
   /// product of the lengths, or for one source is looked up in `counts`.
   int small_length = sources == 1 ? 0 : 1 << 32 / std::max(sources, 2);
@@ -58,7 +60,7 @@ struct CountTuples {
   }
 
   UNFRAY_INLINE_CALLEES KOKKOS_FUNCTION void operator()(std::int64_t step, PlanTotals<sources>& totals) const {
-    Range const range = tile_range(step, step_lists, set.list_count);
+    Range const range = tile_range(first_step + step, step_lists, set.list_count);
     std::int64_t lengths[sources][step_lists];
     PlanTotals<sources> own;
     for_each_constant(Upto<sources>{}, [&](auto source) {
@@ -68,7 +70,7 @@ struct CountTuples {
     std::uint64_t tuples = 0;
     std::uint64_t bits = 0;
     std::int64_t* const offsets = set.tuple_offsets + range.first + 1;
-    if (step == 0) set.tuple_offsets[0] = 0;
+    if (range.first == 0) set.tuple_offsets[0] = 0;
     std::int64_t const size = Kokkos::min<std::int64_t>(range.size(), std::int64_t{step_lists});
     if (own.longest < small_length) {
       UNFRAY_UNROLL(8)
@@ -136,16 +138,17 @@ struct CountTuples {
   }
 };
 
-/// Makes offsets that count from the first list of each step count from the first of all.
+/// Makes offsets that count from the first list of each step count from the first of all, as earlier ones already do.
 template <int StepSize>
 struct ScanSteps {
   std::int64_t* offsets;
   std::int64_t list_count;
+  std::int64_t first_step;
 
   KOKKOS_FUNCTION void operator()(std::int64_t step, std::int64_t& before, bool is_final) const {
-    Range const range = tile_range(step, StepSize, list_count);
+    Range const range = tile_range(first_step + step, StepSize, list_count);
     std::int64_t* const own = offsets + range.first + 1;
-    std::int64_t const base = before;
+    std::int64_t const base = before + offsets[first_step * StepSize];
     before += own[range.size() - 1];
     if (is_final) for_each_lane<StepSize>(range.size(), [&](std::int64_t entry) { own[entry] += base; });
   }
@@ -197,25 +200,22 @@ struct Plan {
     }
     TupleSet<Pattern> whole = lay_out(call, {sources.size()...});
     constexpr int step = Tuning::lists_per_scan_step;
-    std::int64_t const steps = divide_up(whole.list_count, step);
-    auto const found =
-        reduce_indices<decltype(totals)>("unfray::combinations::count", exec, std::max<std::int64_t>(steps, 1),
-                                         CountTuples<Tuning, Pattern, Sources...>(whole, lists));
-    int source = 0;
-    (found.checks[source++].require_valid(call, exec, sources), ...);
-    if (found.tuples.overflowed()) {
-      fail(call, {"the count of tuples does not fit 64 bits: n is ", set.pattern.n, " and the longest list has ",
-                  found.longest, " elements"});
-    }
-    if ((Count(found.longest) * Count(whole.list_count)).overflowed()) (check_lists(call, exec, sources), ...);
-    auto const scan = [&](std::int64_t* offsets) {
-      if (steps <= 1) return;
-      scan_indices<std::int64_t>("unfray::combinations::offsets", exec, steps,
-                                 ScanSteps<step>{offsets, whole.list_count});
-    };
-    scan(whole.tuple_offsets);
-    for (source = 0; source < Pattern::sources; ++source) {
-      if (!whole.is_back_to_back(source)) scan(whole.element_offsets[source]);
+    std::int64_t const steps = std::max<std::int64_t>(divide_up(whole.list_count, step), 1);
+    std::int64_t const stretch = Tuning::cached_steps_per_thread * concurrency_of(exec);
+    CountTuples<Tuning, Pattern, Sources...> count(whole, lists);
+    decltype(totals) found;
+    for (; count.first_step < steps; count.first_step += stretch) {
+      std::int64_t const size = std::min(stretch, steps - count.first_step);
+      found += reduce_indices<decltype(totals)>("unfray::combinations::count", exec, size, count);
+      require_valid(call, found, whole.list_count, sources...);
+      auto const scan = [&](std::int64_t* offsets) {
+        scan_indices<std::int64_t>("unfray::combinations::offsets", exec, steps > 1 ? size : 0,
+                                   ScanSteps<step>{offsets, whole.list_count, count.first_step});
+      };
+      scan(whole.tuple_offsets);
+      for (int source = 0; source < Pattern::sources; ++source) {
+        if (!whole.is_back_to_back(source)) scan(whole.element_offsets[source]);
+      }
     }
     whole.slice = {0, found.tuples.value()};
     set = whole;
@@ -223,6 +223,17 @@ struct Plan {
   }
 
  private:
+  void require_valid(std::string_view call, PlanTotals<Pattern::sources> const& found, std::int64_t list_count,
+                     Sources const&... sources) const {
+    int source = 0;
+    (found.checks[source++].require_valid(call, exec, sources), ...);
+    if (found.tuples.overflowed()) {
+      fail(call, {"the count of tuples does not fit 64 bits: n is ", set.pattern.n, " and the longest list has ",
+                  found.longest, " elements"});
+    }
+    if ((Count(found.longest) * Count(list_count)).overflowed()) (check_lists(call, exec, sources), ...);
+  }
+
   TupleSet<Pattern> lay_out(std::string_view call, std::initializer_list<std::int64_t> sizes) {
     std::int64_t const count = *sizes.begin();
     for (std::int64_t const other : sizes) {

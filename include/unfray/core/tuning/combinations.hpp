@@ -41,7 +41,9 @@ struct CombinationsTuning {
   static constexpr std::int64_t max_small_plan_offsets = 4'000'000;
   /// Planning takes this many lists in a step.
   static constexpr int lists_per_scan_step = tuned(hardware, 64, 1);
-  /// From this many lists on, their bounds are copied past the cache, which then keeps their counts for the scan.
+  /// It counts and scans this many steps for each thread before it goes on, so that they stay in that core's cache.
+  static constexpr std::int64_t cached_steps_per_thread = tuned(hardware, 1024, 1 << 30);
+  /// From this many lists on, their bounds are copied past the cache, which leaves it to the offsets.
   static constexpr std::int64_t min_streamed_lists = 1 << 21;
   /// Planning looks up the number of tuples of a list that is shorter than this.
   static constexpr int max_counted_length = tuned(hardware, 128, 16);
