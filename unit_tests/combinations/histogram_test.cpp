@@ -170,6 +170,16 @@ Reals counts(Reals const& values, Axis const& axis) {
   return download(unfray::histogram(Exec{}, upload(values), axis).values);
 }
 
+TEST(Histogram, KeepsWithinViewsThatHavePadding) {
+  unfray::Histogram sums(Exec{}, RegularAxis(1, 0, 1), RegularAxis(1, 0, 1));
+  decltype(sums)::Sums const wide("wide", 3, 4);
+  Kokkos::deep_copy(wide, 7);
+  sums.values = Kokkos::subview(wide, Kokkos::ALL, Kokkos::make_pair(0, 3));
+  sums.reset(Exec{});
+  unfray::histogram_into(Exec{}, sums, Kokkos::pair(upload<float>({0.5, 2}), upload<float>({0.5, -1})));
+  EXPECT_EQ(download(wide), (std::vector<double>{0, 0, 0, 7, 0, 1, 0, 7, 1, 0, 0, 7}));
+}
+
 TEST(Histogram, ABinHoldsItsLowerEdge) {
   std::mt19937 random(4);
   for (int trial = 0; trial < 200; ++trial) {

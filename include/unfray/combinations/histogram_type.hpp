@@ -4,22 +4,11 @@
 #include <cstdint>
 #include <type_traits>
 #include <unfray/combinations/detail/bin_finder.hpp>
+#include <unfray/combinations/detail/histogram_sums.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/workspace.hpp>
 
 namespace unfray {
-namespace detail::histograms {
-
-struct HistogramAccess;
-
-template <class T>
-struct Clear {
-  T* items;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t index) const { new (items + index) T{}; }
-};
-
-}  // namespace detail::histograms
 
 /// The sum of the weights in each bin, and of their squares: values(entry), or values(x_entry, y_entry) for two axes.
 /// Along an axis, entry 0 is the underflow, entry i + 1 is bin i, and the last is the overflow, with NaN. Copies share
@@ -50,7 +39,7 @@ class Histogram {
     detail::Region const region("unfray::Histogram::reset");
     for (Sums const* sums : {&values, &variances}) {
       detail::for_each_index("unfray::histogram::clear", exec, sums->size(),
-                             detail::histograms::Clear<double>{sums->data()});
+                             detail::histograms::ClearSums<Sums>{*sums});
     }
   }
 

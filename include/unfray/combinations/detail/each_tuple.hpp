@@ -34,18 +34,6 @@ struct CallEach {
   }
 };
 
-/// As for_each_lane, for a body that may be repeated: the last vector overlaps the one before, and leaves no remainder.
-template <int MaxCount, class Body>
-UNFRAY_LANE_FUNCTION void cover_lanes(Lane count, Body const& body) {
-  if constexpr (constexpr int width = MaxCount < 16 ? MaxCount : 16; width < 4) {
-    for_each_lane_in_turn(0, count, body);
-  } else if (count < width) {
-    cover_lanes<width / 2>(count, body);
-  } else {
-    for (Lane first = 0; first < count; first += width) run_lanes<width>(Kokkos::min(first, count - width), body);
-  }
-}
-
 template <class F, class Out>
 struct StoreEach {
   using Value = typename Out::value_type;

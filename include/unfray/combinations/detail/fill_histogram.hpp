@@ -130,19 +130,19 @@ struct FillTables {
   }
 };
 
-template <class Bin>
+template <class Bin, class Sums>
 struct AddTables {
   Bin const* bins;
   std::int64_t entries;
   std::int64_t copies;
-  double* values;
-  double* variances;
+  Sums values;
+  Sums variances;
 
   KOKKOS_FUNCTION void operator()(std::int64_t entry) const {
     WeightSums sums;
     for (std::int64_t copy = 0; copy < copies; ++copy) sums += bins[copy * entries + entry].total();
-    values[entry] += sums.weights;
-    variances[entry] += sums.squares;
+    sum_at(values, entry) += sums.weights;
+    sum_at(variances, entry) += sums.squares;
   }
 };
 
@@ -218,7 +218,7 @@ void fill_histogram(std::string_view call, char const* label, Exec const& exec, 
                             FillTables<Tuning, AnyFiller, Source>{source, first, tables, tiles / teams, tiles % teams});
   }
   for_each_index("unfray::histogram::add_tables", exec, entries,
-                 AddTables<Bin>{bins, entries, tables * copies, out.values.data(), out.variances.data()});
+                 AddTables<Bin, decltype(out.values)>{bins, entries, tables * copies, out.values, out.variances});
 }
 
 template <class Exec, int Axes, class Space, class Stored>

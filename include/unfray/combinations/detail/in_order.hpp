@@ -67,10 +67,4 @@ UNFRAY_LANE_FUNCTION void take_in_order(Team const& team, int threads, Set const
   }
 }
 
-/// The lesser of Most and `left`, which is at least 1. It is written so that a compiler knows the answer if Most is 1.
-template <int Most>
-UNFRAY_LANE_FUNCTION int step_size(std::int64_t left) {
-  return 1 + static_cast<int>(Kokkos::min<std::uint64_t>(left - 1, Most - 1));
-}
-
 }  // namespace unfray::detail::tuples

@@ -2,7 +2,6 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <unfray/combinations/detail/in_order.hpp>
 #include <unfray/combinations/detail/walk.hpp>
 #include <unfray/core/team/counter.hpp>
 #include <unfray/core/team/scan.hpp>

@@ -126,6 +126,25 @@ UNFRAY_LANE_FUNCTION void for_each_lane(std::int64_t count, Body const& body) {
   for_each_lane_in_turn(first, count, body);
 }
 
+/// As for_each_lane, for a body that may be repeated: the last vector overlaps the one before, and leaves no remainder.
+template <int MaxCount, class Body>
+UNFRAY_LANE_FUNCTION void cover_lanes(std::int64_t count, Body const& body) {
+  if constexpr (constexpr int width = MaxCount < 16 ? MaxCount : 16; width < 4) {
+    for_each_lane_in_turn(0, count, body);
+  } else if (count < width) {
+    cover_lanes<width / 2>(count, body);
+  } else {
+    for (std::int64_t first = 0; first < count; first += width)
+      run_lanes<width>(Kokkos::min(first, count - width), body);
+  }
+}
+
+/// The lesser of Most and `left`, which is at least 1. It is written so that a compiler knows the answer if Most is 1.
+template <int Most>
+UNFRAY_LANE_FUNCTION int step_size(std::int64_t left) {
+  return 1 + static_cast<int>(Kokkos::min<std::uint64_t>(left - 1, Most - 1));
+}
+
 /// Makes the compiler compute a value that nothing uses. Unlike a prefetch, its loads cannot be dropped.
 template <class T>
 UNFRAY_LANE_FUNCTION void keep_computed([[maybe_unused]] T const& value) {

@@ -52,7 +52,7 @@ struct FoldPairs {
   template <class Pairs>
   UNFRAY_LANE_FUNCTION void take(States& states, Pairs const& pairs) const {
     for (Lane first = 0; first < pairs.size(); first += blocks * lanes) {
-      Lane const size = tuples::step_size<blocks * lanes>(pairs.size() - first);
+      Lane const size = step_size<blocks * lanes>(pairs.size() - first);
       Singles singles;
       auto const clear = [&](Lane entry) { singles.set(entry, fold.rule.identity()); };
       run_lanes<blocks * lanes>(0, clear);

@@ -3,7 +3,6 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <type_traits>
-#include <unfray/combinations/detail/each_tuple.hpp>
 #include <unfray/core/launch.hpp>
 #include <unfray/core/team/prefetch.hpp>
 #include <unfray/lists/detail/jagged_storage.hpp>
@@ -35,7 +34,7 @@ struct ListPairs {
   UNFRAY_LANE_FUNCTION void take(std::int64_t& end, auto const& pairs) const {
     if (neighbours != nullptr) {
       Index* const out = neighbours + end;
-      tuples::cover_lanes<std::remove_cvref_t<decltype(pairs)>::max_size>(
+      cover_lanes<std::remove_cvref_t<decltype(pairs)>::max_size>(
           pairs.size(), [&](Lane lane) { out[lane] = static_cast<Index>(pairs.neighbour(lane)); });
     }
     end += pairs.size();

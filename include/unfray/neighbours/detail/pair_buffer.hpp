@@ -2,8 +2,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <unfray/combinations/detail/in_order.hpp>
 #include <unfray/core/vector/gather_fields.hpp>
+#include <unfray/core/vector/lanes.hpp>
 #include <unfray/neighbours/detail/stage.hpp>
 #include <unfray/neighbours/separation.hpp>
 
@@ -71,7 +71,7 @@ struct PairBuffer {
     for_each_block([&](Lane first) {
       T measures[lanes];
       run_lanes<lanes>(0, [&](Lane lane) { measures[lane] = measure(first + lane); });
-      LaneBits const real = first_lanes(tuples::step_size<lanes>(size - first));
+      LaneBits const real = first_lanes(step_size<lanes>(size - first));
       count += write_lane_numbers<lanes>(kept + count, first, lanes_below<lanes>(measures, limit) & real);
     });
     if (count == size) return;
@@ -86,7 +86,7 @@ struct PairBuffer {
  private:
   /// body(first) for the first entry of each block of lanes.
   UNFRAY_LANE_FUNCTION void for_each_block(auto const& body) const {
-    for (Lane first = 0, end = tuples::step_size<capacity>(size); first < end; first += lanes) body(first);
+    for (Lane first = 0, end = step_size<capacity>(size); first < end; first += lanes) body(first);
   }
 
   /// Sets a separation from delta_of(axis), and gives its square.

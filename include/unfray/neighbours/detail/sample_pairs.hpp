@@ -21,7 +21,7 @@ struct SamplePairs {
     auto const add = [&](auto const& pairs) {
       constexpr int most = Walk::Tuning::samples_per_step;
       for (Lane first = 0; first < pairs.size(); first += most) {
-        filler.template add<most>(tuples::step_size<most>(pairs.size() - first),
+        filler.template add<most>(step_size<most>(pairs.size() - first),
                                   [&](Lane lane) { return tuples::evaluate(f, pairs, first + lane); });
       }
     };

@@ -2,9 +2,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <unfray/combinations/detail/in_order.hpp>
 #include <unfray/core/team/lane_array.hpp>
 #include <unfray/core/vector/lane_bits.hpp>
+#include <unfray/core/vector/lanes.hpp>
 #include <unfray/neighbours/detail/grid.hpp>
 
 // The bins of a row are adjacent, so the candidates of a few close particles are a few stretches of points. A thread
@@ -74,7 +74,7 @@ class Stage {
   Cluster<T, D> const cluster;
 
   UNFRAY_LANE_FUNCTION Stage(BinnedSets<T, D> const& sets, Range offered)
-      : cluster(sets, {offered.first, offered.first + tuples::step_size<members>(offered.size())}) {}
+      : cluster(sets, {offered.first, offered.first + step_size<members>(offered.size())}) {}
 
   /// Stages and screens all the cluster's candidates, as many at a time as fit, and calls take() each time.
   UNFRAY_LANE_FUNCTION void for_each_load(BinnedSets<T, D> const& sets, bool finds_doubts, auto const& take) {
@@ -91,7 +91,7 @@ class Stage {
       if (size % step != 0) {
         run_lanes<step>(size, [&](Lane entry) { for_each_axis<D>([&](int axis) { offsets_[axis][entry] = 1e9F; }); });
       }
-      steps_ = (tuples::step_size<capacity>(size) - 1) / step + 1;
+      steps_ = (step_size<capacity>(size) - 1) / step + 1;
       finds_doubts ? screen<true>(sets) : screen<false>(sets);
       take();
       clear();
@@ -100,7 +100,7 @@ class Stage {
     cluster.for_each_stretch(sets, [&](Range stretch) {
       for (; stretch.first < stretch.last; stretch.first += step) {
         auto const first = static_cast<std::uint32_t>(stretch.first);
-        unsigned const count = tuples::step_size<step>(stretch.size());
+        unsigned const count = step_size<step>(stretch.size());
         run_lanes<step>(0, [&](Lane lane) {
           for_each_axis<D>([&](int axis) {
             offsets_[axis][size + lane] = offset(sets, axis, sets.others.places[axis][stretch.first + lane]);

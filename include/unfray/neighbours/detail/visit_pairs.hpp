@@ -30,7 +30,7 @@ struct PairBlock {
   std::int64_t particle;
   Lane first = 0;
 
-  UNFRAY_LANE_FUNCTION int size() const { return IsFull ? MaxSize : tuples::step_size<MaxSize>(buffer.size - first); }
+  UNFRAY_LANE_FUNCTION int size() const { return IsFull ? MaxSize : step_size<MaxSize>(buffer.size - first); }
   UNFRAY_LANE_FUNCTION std::int64_t neighbour(Lane lane) const { return buffer.neighbours[first + lane]; }
   UNFRAY_LANE_FUNCTION std::int64_t list(Lane /*lane*/) const { return particle; }
   UNFRAY_LANE_FUNCTION static std::int64_t tuple(Lane /*lane*/) { return -1; }
@@ -102,7 +102,7 @@ struct PairWalk {
 
  private:
   UNFRAY_LANE_FUNCTION void for_each_member(Range cluster, auto const& body) const {
-    for (int member = 0; member < tuples::step_size<Tuning::cluster_size>(cluster.size()); ++member) {
+    for (int member = 0; member < step_size<Tuning::cluster_size>(cluster.size()); ++member) {
       body(member, sets.own.points[cluster.first + member].particle);
     }
   }
