@@ -83,6 +83,17 @@ struct AnyParts {
   void operator()(std::int64_t part, Total& total, IsFinal... is_final) const { run(parts, part, total, is_final...); }
 };
 
+template <class Total, class Exec>
+[[gnu::noinline]] Total scan_parts(char const* label, Exec const& exec, std::int64_t count,
+                                   AnyParts<Total, bool> parts) {
+  Total total{};
+  Kokkos::parallel_scan(label, IndexPolicy<Exec>(exec, 0, count, Kokkos::ChunkSize(1)), parts, total);
+  return total;
+}
+
+extern template std::int64_t scan_parts(char const*, Kokkos::DefaultHostExecutionSpace const&, std::int64_t,
+                                        AnyParts<std::int64_t, bool>);
+
 /// Gives Kokkos the identity and the join of a type whose default value is the identity of its operator+=.
 /// Its size stands in the kernel's name, where the check of launches reads it.
 template <int TotalBytes, class Total, class Functor>
@@ -135,8 +146,7 @@ Total scan_indices(char const* label, Exec const& exec, std::int64_t count, Func
   if constexpr (hardware_of<Exec> == Hardware::cpu) {
     EachIndexOfPart const each(functor, count, exec.concurrency());
     if (each.parts() == 1 && may_run_on_caller(exec)) return each(0, total, true), total;
-    Kokkos::parallel_scan(label, IndexPolicy<Exec>(exec, 0, each.parts(), Kokkos::ChunkSize(1)),
-                          AnyParts<Total, bool>::of(each), total);
+    total = scan_parts(label, exec, each.parts(), AnyParts<Total, bool>::of(each));
   } else {
     Kokkos::parallel_scan(label, IndexPolicy<Exec>(exec, 0, count), Accumulate<sizeof(Total), Total, Functor>{functor},
                           total);

@@ -30,7 +30,7 @@ struct BinMap {
   Code centre = 0;
 
   /// Where there are enough bins, which is at most 2^14, the bin of a code is its offset.
-  KOKKOS_FUNCTION static BinMap even(MinMax<Code> range, int bins) {
+  KOKKOS_FORCEINLINE_FUNCTION static BinMap even(MinMax<Code> range, int bins) {
     int const shift = Kokkos::max(significant_bits(range.span()) - scale_bits, 0);
     auto const offsets = static_cast<std::uint32_t>(range.span() >> shift) + 1;
     auto const wanted = static_cast<std::uint32_t>(bins);

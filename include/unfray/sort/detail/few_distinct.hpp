@@ -43,7 +43,8 @@ struct DistinctKeys {
     }
     if (std::count(counts, counts + size, 1) > 0) return false;
     std::fill_n(counts, size, 0);
-    std::sort(keys, keys + size, precedes);
+    // For so few keys a selection sort will do, and std::sort takes long to compile.
+    for (Code* key = keys; key < keys + size; ++key) std::iter_swap(key, std::min_element(key, keys + size, precedes));
     multiplier = 1;
     for (int attempt = 0; attempt < 64; ++attempt) {
       multiplier *= static_cast<Code>(0xd1342543de82ef95);

@@ -143,11 +143,7 @@ struct CountChunks : Level<Buffers> {
     // Four copies of the most bins crowd the cache, unless the keys are nearly sorted and so use few at a time.
     auto const bin_at = [&](int index) { return plan.map.bin_of(this->buffers.codec.encode(keys.load(index))); };
     int const copies = this->bin_count < Tuning::max_bins || (size > 64 && bin_at(0) == bin_at(64)) ? 4 : 1;
-    if (copies == 4) {
-      count_bins<Tuning::held, 4>(team, this->buffers.codec, plan.map, keys, size, histogram.items, this->bin_count);
-    } else {
-      count_bins<Tuning::held>(team, this->buffers.codec, plan.map, keys, size, histogram.items, this->bin_count);
-    }
+    count_bins<Tuning::held>(team, this->buffers.codec, plan.map, keys, size, histogram.items, this->bin_count, copies);
     for (int bin = team.rank(); bin < this->bin_count; bin += team.size()) {
       int count = 0;
       for (int copy = 0; copy < copies; ++copy) count += histogram[bin * copies + copy];

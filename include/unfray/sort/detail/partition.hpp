@@ -66,19 +66,19 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_batch(Team const& team, Codec<Bits, St
   }
 }
 
-/// Sets counts[0, bins) in scratch to the histogram of the keys, between barriers. With several Copies of each count
-/// side by side, neighbours in one bin do not wait for one counter, and are counted three times as fast.
-template <int Steps, int Copies = 1, class Team, class Bits, bool Stable>
+/// Sets `counts` in scratch to the histogram of the keys, between barriers. Each bin has 1 or 4 `copies` of its count
+/// side by side. With 4, neighbours in one bin do not wait for one counter, and are counted three times as fast.
+template <int Steps, class Team, class Bits, bool Stable>
 KOKKOS_FORCEINLINE_FUNCTION void count_bins(Team const& team, Codec<Bits, Stable> const& codec,
                                             BinMap<CodeFor<Bits>> const& map, Column<Bits> const& keys, int size,
-                                            int* counts, int bins) {
-  clear_table(team, counts, bins * Copies);
-  for_each_batch<Steps>(team, codec, map, keys, size,
-                        [&](int, int count, auto const&, auto const& bin_of) UNFRAY_INLINED {
-                          for_each_held<Steps>(team, count, [&](int step, int index) {
-                            count_one(team, counts[bin_of(step) * Copies + (index & (Copies - 1))]);
-                          });
-                        });
+                                            int* counts, int bins, int copies = 1) {
+  auto const count_batch = [&](int /*first*/, int count, auto const& /*held*/, auto const& bin_of) UNFRAY_INLINED {
+    auto const each = [&](auto const& visit) UNFRAY_INLINED { for_each_held<Steps>(team, count, visit); };
+    if (copies == 1) return each([&](int step, int /*index*/) { count_one(team, counts[bin_of(step)]); });
+    each([&](int step, int index) { count_one(team, counts[bin_of(step) * 4 + (index & 3)]); });
+  };
+  clear_table(team, counts, bins * copies);
+  for_each_batch<Steps>(team, codec, map, keys, size, count_batch);
   team.barrier();
 }
 

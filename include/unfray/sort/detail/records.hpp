@@ -33,6 +33,7 @@ struct Column {
   KOKKOS_FUNCTION T* address(std::int64_t index) const { return data + index * stride; }
   KOKKOS_FUNCTION Column from(std::int64_t first) const { return {address(first), stride, check}; }
   KOKKOS_FUNCTION T& operator[](std::int64_t index) const { return *check(address(index)); }
+  KOKKOS_FUNCTION T& operator()(std::int64_t index) const { return (*this)[index]; }
   KOKKOS_FUNCTION T load(std::int64_t index) const { return reinterpret_cast<Aliased<T>*>(&(*this)[index])->value; }
   KOKKOS_FUNCTION void store(std::int64_t index, std::uint64_t bits) const {
     reinterpret_cast<Aliased<T>*>(&(*this)[index])->value = static_cast<T>(bits);

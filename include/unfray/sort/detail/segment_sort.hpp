@@ -138,7 +138,6 @@ class SegmentSort {
   using Tuning = typename Call::Tuning;
   using Bits = typename Buffers::Bits;
   using Code = typename Buffers::Code;
-  using Counts = Kokkos::View<std::int64_t*, typename Call::Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
   static constexpr std::int64_t max_team_keys = std::int64_t{Tuning::tile} * Tuning::team_tiles;
   static constexpr std::int64_t max_chunk = 1 << 30;
 
@@ -164,7 +163,7 @@ class SegmentSort {
       call_.launch("unfray::sort::count", large.chunks, CountChunks<Buffers, Tuning>{level_});
       std::int64_t const entries = large.chunks * level_.bin_count + 1;
       keys = scan_indices<std::int64_t>("unfray::sort::scan", exec, entries,
-                                        ScanTileCounts<Counts>{Counts(level_.counts, entries)});
+                                        ScanTileCounts<Column<std::int64_t>>{{level_.counts}});
       // Without values, a scatter leaves registers for a second team.
       for_each_tile<Tuning::scatter_team_size, Buffers::stable ? 1 : 2>("unfray::sort::scatter", exec, large.chunks,
                                                                         MoveChunks<Buffers, Tuning>{level_});
@@ -187,3 +186,7 @@ class SegmentSort {
 };
 
 }  // namespace unfray::detail::sorting
+
+// The library holds this scan, which every sort would otherwise compile.
+extern template unfray::detail::sorting::SegmentTotals unfray::detail::scan_parts(
+    char const*, Kokkos::DefaultHostExecutionSpace const&, std::int64_t, AnyParts<sorting::SegmentTotals, bool>);
