@@ -9,27 +9,26 @@ namespace {
 
 /// Labels every leg. Returns the indices that are not summed, in order, as result_labels has their labels.
 SmallVector<Index const*> label_legs(std::string_view call, Operands const& operands, Network& network) {
-  struct Use {
-    int label;
-    SmallVector<int> holders = {};  // the operands that have the index, other than weights
-  };
-  std::map<std::pair<std::uint64_t, int>, Use> uses;
-  auto const use_of = [&](Index const& index) -> Use& {
-    auto const [use, is_new] = uses.try_emplace({index.id(), index.prime_level()}, Use{network.extents.size()});
-    if (is_new) network.extents.push_back(index.extent());
-    return use->second;
-  };
+  std::map<std::pair<std::uint64_t, int>, int> label_of_index;
+  std::vector<SmallVector<int, 2>> holders_by_label;  // the operands that have it, other than weights
+  holders_by_label.reserve(4 * operands.size());
   for (int number = 0; number < std::ssize(operands); ++number) {
     for (Index const& index : *operands[number].indices) {
-      Use& use = use_of(index);
-      network.labels.push_back(use.label);
-      if (!operands[number].is_weights) use.holders.push_back(number);
+      auto const [known, is_new] =
+          label_of_index.try_emplace({index.id(), index.prime_level()}, network.extents.size());
+      if (is_new) {
+        network.extents.push_back(index.extent());
+        holders_by_label.emplace_back();
+      }
+      network.labels.push_back(known->second);
+      if (!operands[number].is_weights) holders_by_label[known->second].push_back(number);
     }
   }
   SmallVector<Index const*> free;
-  for (Operand const& operand : operands) {
+  for (int leg = 0; Operand const& operand : operands) {
     for (Index const& index : *operand.indices) {
-      auto const& [label, holders] = use_of(index);
+      int const label = network.labels[leg++];
+      auto const& holders = holders_by_label[label];
       if (holders.empty()) fail(call, {"weights are on index ", to_string(index), ", which no operand has"});
       if (holders.size() > 2) {
         fail(call, {"an index must be in at most two operands, but ", to_string(index), " is in operands ", holders[0],

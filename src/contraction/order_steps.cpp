@@ -40,7 +40,7 @@ void OrderWalk::finish(Factor const& out, Update update) {
 /// A leaf is summed over its own loops only now, so that the sum is held no longer than it must be.
 Factors OrderWalk::take(int node) {
   Factors value = std::exchange(values_[node], {});
-  if (value.empty() || is_within(value[0].loops, tree_.nodes[node].loops)) return value;
+  if (node >= tree_.leaves || value.empty() || is_within(value[0].loops, tree_.nodes[node].loops)) return value;
   Factor const sum = builder_.temporary(shared(value[0].loops_by_stride(), tree_.nodes[node].loops));
   builder_.multiply(std::move(value), sum, Update::assign);
   return {sum};

@@ -63,32 +63,26 @@ class MatrixTile {
     axis.last_size *= (extent - 1) % block + 1;
   }
 
-  /// Cuts the rows and columns so that the threads finish soonest, with `copies` of each tile to share among them.
+  /// Cuts the rows and columns into the largest tiles that fit scratch and keep all teams about equally busy. There are
+  /// `copies` of each tile.
   void cut_sides(double copies) {
-    std::int64_t const terms = nest_.count(depth.loops);
+    constexpr double least_busy = 0.95;
+    double const teams = std::floor(std::clamp<double>(worthwhile_tasks(), 1, limits_.concurrent_teams()));
     std::int64_t const whole[] = {nest_.count(rows.loops), nest_.count(columns.loops)};
     std::int64_t const least[] = {limits_.block_rows, limits_.min_panel_columns};
-    std::int64_t room[] = {std::min<std::int64_t>(limits_.panel_width, rounded_up(whole[0], least[0])),
-                           std::min<std::int64_t>(limits_.max_panel_columns, rounded_up(whole[1], least[1]))};
-    double best_time = HUGE_VAL;
-    std::int64_t best[] = {least[0], least[1]};
-    for (;;) {
+    std::int64_t const tallest = std::clamp<std::int64_t>(
+        limits_.near_items / std::max(nest_.count(depth.loops), whole[1]), limits_.panel_width, limits_.max_panel_rows);
+    std::int64_t room[] = {std::min(tallest / least[0] * least[0], rounded_up(whole[0], least[0])),
+                           std::min(limits_.max_panel_columns / least[1] * least[1], rounded_up(whole[1], least[1]))};
+    while (room[0] > least[0] || room[1] > least[1]) {
       double const tiles = static_cast<double>(ceiling(whole[0], room[0]) * ceiling(whole[1], room[1])) * copies;
-      auto const extent = [&](int side) {
-        return static_cast<double>(whole[side]) / static_cast<double>(ceiling(whole[side], room[side]));
-      };
-      double const threads = std::clamp<double>(worthwhile_tasks(), 1, limits_.concurrent_teams());
-      // Copying a number costs about as much as this many multiply-adds.
-      double const copy_cost = 2.0 * limits_.pack_items;
-      double const time = std::ceil(tiles / threads) * (extent(0) * extent(1) + copy_cost * (extent(0) + extent(1)));
-      bool const fits = lay_out(room[0], room[1], terms).end <= limits_.matrix_scratch_items;
-      if (fits && time < best_time) best_time = time, best[0] = room[0], best[1] = room[1];
+      bool const fits = lay_out(room[0], room[1], nest_.count(depth.loops)).end <= limits_.matrix_scratch_items;
+      if (fits && tiles >= least_busy * teams * std::ceil(tiles / teams)) break;
       int const side = room[1] == least[1] || (room[0] > least[0] && room[0] > room[1]) ? 0 : 1;
-      if (room[side] == least[side] || (fits && (threads == 1 || tiles >= 16 * threads))) break;
       room[side] = std::max(least[side], room[side] * 7 / 8 / least[side] * least[side]);
     }
-    cut(rows, best[0], limits_.row_granule);
-    cut(columns, best[1], std::lcm(limits_.block_columns, limits_.pack_items));
+    cut(rows, room[0], limits_.row_granule);
+    cut(columns, room[1], std::lcm(limits_.block_columns, limits_.pack_items));
   }
 
   PanelPlaces lay_out(std::int64_t height, std::int64_t width, std::int64_t terms) const {

@@ -26,9 +26,11 @@ class SumTile {
                        (nest.count(summed) < 4 * limits.max_columns || std::ranges::any_of(nest.arrays, is_shared));
     if (rows_are_outputs) {
       take_in_order(columns, summed, limits.max_columns);
+      // A large job can afford fewer tiles, each of which ends with a write.
+      std::int64_t const items = std::clamp(nest.count(nest.order_of(lead)) / 32, tile_items, 4 * tile_items);
       nest.take(rows, kept,
                 std::min<std::int64_t>(
-                    {limits.max_rows, limits.max_columns / limits.row_threads, tile_items / nest.count(columns)}));
+                    {limits.max_rows, limits.max_columns / limits.row_threads, items / nest.count(columns)}));
       output.columns = rows;
     } else {
       if (!sums_first) take_outputs();

@@ -25,14 +25,13 @@ struct MultiplyTiles {
   static constexpr int block_columns = tuning.block_columns;
   /// A complex column of b is summed as two real ones.
   static constexpr int reals = tuning.reals_per_item;
-  static_assert(std::max({tuning.panel_width, tuning.max_panel_columns, tuning.max_panel_depth,
+  static_assert(std::max({tuning.max_panel_rows, tuning.max_panel_columns, tuning.max_panel_depth,
                           tuning.max_panel_runs}) <= max_tabulated_offsets);
-  static_assert(tuning.panel_width % block_rows == 0 && tuning.max_panel_columns % block_columns == 0);
   // Threads that interleave would write the rows that overlap at once.
-  static_assert(tuning.panel_width == pack_rows || pack_rows == Wide::size);
+  static_assert(tuning.max_panel_rows == pack_rows || pack_rows == Wide::size);
 
   struct Scratch {
-    std::int64_t rows[2][tuning.panel_width];           // in c and a
+    std::int64_t rows[2][tuning.max_panel_rows];        // in c and a
     std::int64_t columns[2][tuning.max_panel_columns];  // in c and b
     std::int64_t depth[2][tuning.max_panel_depth];      // in a and b
     std::int64_t run_starts[2][tuning.max_panel_runs];

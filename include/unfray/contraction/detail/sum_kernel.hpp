@@ -18,14 +18,8 @@ struct SumTiles {
   using Reader = TileReader<Scalars, hardware>;
   using Threads = RowThreads<T, hardware>;
   static constexpr int max_row_threads = tuning_of<hardware, T>.row_threads;
-  /// Several rows at once put more loads in flight. Sums along short rows gain 2 times by it.
-  template <RowForm Form>
-  static constexpr int rows_at_once = Form <= RowForm::unconverted ? tuning_of<hardware, T>.gathered_rows_in_flight
-                                      : Form == RowForm::two_alone ? 2
-                                                                   : tuning_of<hardware, T>.rows_in_flight;
-  template <RowForm Form>
-  static constexpr int sums_at_once =
-      Form == RowForm::one_alone || Form == RowForm::two_alone ? tuning_of<hardware, T>.sums_in_flight : 1;
+  static constexpr int rows_in_flight = tuning_of<hardware, T>.rows_in_flight;
+  static constexpr int sums_in_flight = tuning_of<hardware, T>.sums_in_flight;
 
   /// Each array is indexed by subtotal * outputs + output.
   struct Scratch {
@@ -77,15 +71,19 @@ struct SumTiles {
       if (form != Form) return add_tile<RowForm{static_cast<int>(Form) - 1}>(form, team, reader, sum);
     }
     if (!pass.rows_are_outputs) return add_down_columns<Form>(team, reader, sum);
-    add_along_rows<Form>(team, reader, sum, std::make_integer_sequence<int, sums_at_once<Form>>{});
+    // Rows that need a prefetch go faster several at once, short ones twice as fast. Long ones in cache go slower.
+    if constexpr (Form == RowForm::one_alone || Form == RowForm::two_alone) {
+      if (pass.rows_ahead > 0)
+        return add_along_rows<Form>(team, reader, sum, std::make_integer_sequence<int, sums_in_flight>{});
+    }
+    add_along_rows<Form>(team, reader, sum, std::integer_sequence<int, 0>{});
   }
 
   template <RowForm Form, class Team, int... Row>
   UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_along_rows(Team const& team, Reader const& reader, T* sum,
                                                                 std::integer_sequence<int, Row...> /*all*/) const {
     constexpr int count = sizeof...(Row);
-    // Each of the rows that are read together goes on where one of the last ended, which a processor sees and
-    // prefetches.
+    // Rows that are read together lie far apart, so that each goes on in memory where an earlier one ended.
     int const apart = (pass.rows - 1) / count + 1;
     share_rows<T, hardware>(team, apart, row_threads(team), [&](int first, Threads threads) UNFRAY_INLINED {
       // The last row stands in for those beyond it.
@@ -103,14 +101,15 @@ struct SumTiles {
   template <RowForm Form, class Team>
   UNFRAY_OUT_OF_LINE_ON_CPU KOKKOS_FUNCTION void add_down_columns(Team const& team, Reader const& reader,
                                                                   T* sum) const {
-    constexpr int count = rows_at_once<Form>;
+    // Several rows at once put more loads in flight.
+    constexpr int count = Form == RowForm::any || Form == RowForm::two_alone ? 2 : rows_in_flight;
     int const size = pass.columns;
     for (int column = team.rank(); column < size; column += team.size()) sum[column] = T{};
     int row = 0;
     for (; row + count <= pass.rows; row += count) {
       add_rows<Form>(team, reader, sum, row, std::make_integer_sequence<int, count>{});
     }
-    for (; count > 1 && row < pass.rows; ++row) add_rows<Form>(team, reader, sum, row, std::integer_sequence<int, 0>{});
+    for (; row < pass.rows; ++row) add_rows<Form>(team, reader, sum, row, std::integer_sequence<int, 0>{});
   }
 
   template <RowForm Form, class Team, int... Row>

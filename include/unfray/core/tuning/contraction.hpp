@@ -41,10 +41,8 @@ struct ContractionTuning {
   int tile_items = tuned(hardware, 16384, 4096);
   /// Terms that are added as they come, before the compensated sum takes over.
   int sum_rows = 16;
-  /// A thread reads this many rows at once: if it adds contiguous rows to each other, or other rows, or adds along
-  /// each.
+  /// A thread reads this many rows at once, where it adds them to each other and where it adds along each.
   int rows_in_flight = tuned(hardware, 4, 2);
-  int gathered_rows_in_flight = tuned(hardware, 1, 2);
   int sums_in_flight = tuned(hardware, 4, 1);
 
   /// A change of order goes through scratch, unless it moves runs of at least direct_run.
@@ -84,13 +82,16 @@ struct ContractionTuning {
   /// On a CPU each number of a panel must be used some hundred times to repay its copy, so this takes all there is.
   int matrix_scratch_bytes =
       tuned(hardware, CoreTuning<Hardware::cpu>::max_scratch_bytes, scratch_budget(hardware, team_size));
-  /// The most rows or columns of a panel. Scratch has two offsets for each, for each term and for each prefetched run.
+  /// The rows or columns of a panel of a large product. One with few terms has more rows, up to near_items in all.
   int panel_width = tuned(hardware, item_bytes > 8 ? 144 : item_bytes > 4 ? 192 : 288, block_rows);
+  int near_items = (16 << 10) / item_bytes;
+  /// Scratch has two offsets for each row, each column and each term, and for each run that is prefetched.
+  int max_panel_rows = tuned(hardware, 768, block_rows);
   int max_panel_columns =
       tuned(hardware, panel_width, 32 * block_rows * item_bytes <= matrix_scratch_bytes / 2 ? 32 : 16);
   int min_panel_columns = tuned(hardware, block_columns, max_panel_columns);
   int max_panel_runs = tuned(hardware, 1024, 1);
-  int panel_table_bytes = 16 * (panel_width + max_panel_columns + max_panel_runs + tuned(hardware, 256, 32)) + 256;
+  int panel_table_bytes = 16 * (max_panel_rows + max_panel_columns + max_panel_runs + tuned(hardware, 256, 32)) + 256;
   int matrix_scratch_items = (matrix_scratch_bytes - panel_table_bytes) / item_bytes;
   int max_panel_depth = tuned(hardware, std::min(1024 / item_bytes, 256),
                               std::min(32, (matrix_scratch_items - (block_rows + pack_items) * max_panel_columns) /
