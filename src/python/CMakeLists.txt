@@ -1,5 +1,6 @@
 if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-  message(FATAL_ERROR "unfray: the Python package needs a Kokkos for CPUs alone, but this one has ${Kokkos_DEVICES}")
+  message(FATAL_ERROR " unfray: the Python package runs only on CPUs, but this Kokkos has ${CMAKE_MATCH_0}; "
+    "name one without a GPU back end in Kokkos_ROOT")
 endif()
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
