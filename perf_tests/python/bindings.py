@@ -28,6 +28,11 @@ CPP_CALLS = """
 #include <unfray/sort.hpp>
 using unfray::c::Exec;
 extern "C" void sort(float* keys, long n) { unfray::sort(Exec{}, Kokkos::View<float*>(keys, n)); }
+extern "C" void sort_copy(float* keys, long n) {
+  auto const copy = unfray::detail::allocate<Kokkos::View<float*>>("sort_copy", "copy", Exec{}, n);
+  Kokkos::deep_copy(Exec{}, copy, Kokkos::View<float*>(keys, n));
+  unfray::sort(Exec{}, copy);
+}
 extern "C" void argsort(float* keys, long n) { unfray::argsort(Exec{}, Kokkos::View<float*>(keys, n)); }
 extern "C" void einsum(char const* text, float* a, float* b, long n) {
   unfray::einsum(Exec{}, text, Kokkos::View<float**>(a, n, n), Kokkos::View<float**>(b, n, n));
@@ -154,6 +159,7 @@ def large(_events: int) -> None:
     def calls() -> Iterator[tuple[str, Run, Run]]:
         yield "sort of 10^7 floats in place", lambda: unfray.sort(keys, out=keys), lambda: cpp.sort(pointer, n)
         yield "the same into a copy", lambda: unfray.sort(keys), lambda: cpp.sort(pointer, n)
+        yield "the same, where C++ copies too", lambda: unfray.sort(keys), lambda: cpp.sort_copy(pointer, n)
         yield "argsort", lambda: unfray.argsort(keys), lambda: cpp.argsort(pointer, n)
         for text, side in [("ij,jk->ik", 1500), ("ij,ji->ij", 3000)]:
             a = keys[: side * side].reshape(side, side)

@@ -33,14 +33,6 @@ class SortTest(unittest.TestCase):
                     self.assertIs(unfray.sort(given, axis, out=given), given)
                     np.testing.assert_array_equal(given, expected)
 
-    def test_large_copies_keep_every_bit(self):
-        bits = np.random.default_rng(2).integers(0, 2**32, (700, 800), np.uint32)
-        for given, axis in [(bits.view("f"), -1), (bits.view("f").reshape(-1), 0), (bits.view("Q"), 0)]:
-            expected, as_bits = given.copy(), f"u{given.itemsize}"
-            unfray.sort(expected, axis, out=expected)
-            np.testing.assert_array_equal(unfray.sort(given, axis).view(as_bits), expected.view(as_bits))
-            np.testing.assert_array_equal(expected, np.sort(given, axis))
-
     def test_awkward_arrays(self):
         arrays = [(name, array.x) for name, array in layouts(2)]
         arrays += [("deeper", ak.unflatten(jagged(3).x, [10, 0, 30])), ("flat", ak.flatten(jagged(3).x))]

@@ -7,13 +7,10 @@ import awkward as ak
 import numpy as np
 
 from ._arrays import Content, Origin, integers, is_awkward, to_layout, to_numpy
-from ._einsum import einsum
 from ._library import TYPE_TAGS, Array, Error, address, c, check
 
 # Takes flat keys, which it may not change, and the offsets of their lists if there are several.
 _Work = Callable[[Array, Array | None], Array]
-
-_SHARED_COPY = 1 << 18
 
 
 def _key_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -26,16 +23,6 @@ def _key_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
 def _arguments(keys: Array, offsets: Array | None, descending: bool) -> tuple[int, ...]:
     lists = 0 if offsets is None else len(offsets) - 1
     return 0, bool(descending), lists, address(offsets), TYPE_TAGS[keys.dtype], keys.size, address(keys)
-
-
-def _copy(given: Array) -> Array:
-    """Contiguous keys. On many of them, einsum's threads share the copy, which is a quarter of a sort's time."""
-    key = _key_type(given.dtype)
-    if given.size < _SHARED_COPY or given.dtype != key or key.itemsize < 4 or min(given.strides) < 0:
-        return given.astype(key, order="C")
-    keys, bits = np.empty(given.shape, key), f"i{key.itemsize}"
-    einsum("...", given.view(bits), out=keys.view(bits))
-    return keys
 
 
 def _row_offsets(array: Array) -> Array | None:
@@ -80,7 +67,7 @@ def sort(array: Any, axis: int = -1, *, descending: bool = False, out: Array | N
     """The array sorted along an axis, with NaN last. `out` may be a NumPy array itself, which is then not copied."""
 
     def work(given: Array, offsets: Array | None) -> Array:
-        keys = _copy(given)
+        keys = given.astype(_key_type(given.dtype), order="C")
         check(c.unfray_sort(*_arguments(keys, offsets, descending)))
         return keys.astype(given.dtype, copy=False)
 
