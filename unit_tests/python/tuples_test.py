@@ -83,7 +83,9 @@ class TuplesTest(unittest.TestCase):
         with self.assertRaisesRegex(unfray.Error, "compute"):
             unfray.combinations(ak.Array(array.layout.to_typetracer()), 2)
         rows = np.array([[1, 5, 2], [7, 3, 9]], [("x", np.float32)])
-        self.same(unfray.combinations(rows, 2).min(gap), [1, 1])
+        pairs = unfray.combinations(rows, 2)
+        self.same(pairs.min(gap), [1, 1])
+        self.same(pairs.pick(ak.to_regular(pairs.indices()))[1].x, [[5, 2, 2], [3, 9, 9]])
         self.same(unfray.combinations(rows[0], 2).min(gap), [1])
         self.same(unfray.combinations(ak.Array([[], []]), 2).indices(), [[], []])
 
@@ -119,6 +121,9 @@ class TuplesTest(unittest.TestCase):
         self.same(pairs.sum(gap, where=rises), ak.sum(gap(a, b)[rises(a, b)], axis=1))
         self.same(pairs.count(where=lambda a, b: gap(a, b) > limit), ak.sum(gap(a, b) > limits, axis=1))
         self.same(pairs.indices(where=rises), ak.argcombinations(array, 2)[rises(a, b)])
+        self.same(pairs.any(rises), ak.any(rises(a, b), axis=1))
+        self.same(pairs.all(rises), ak.all(rises(a, b), axis=1))
+        self.same(pairs.argsmallest(2, gap), ak.argcombinations(array, 2)[ak.argsort(gap(a, b))[:, :2]])
         short = unfray.per_event(limits[1:])
         with self.assertRaisesRegex(unfray.Error, "39 entries, but there are 40 events"):
             pairs.count(where=lambda a, b: a.x > short)
@@ -138,6 +143,7 @@ class TuplesTest(unittest.TestCase):
         each = unfray.cartesian(first, second).per_element()
         self.same(each.largest(3, gap), ak.sort(gaps, ascending=False)[:, :, :3])
         self.same(each.arglargest(3, gap)["1"], ak.argsort(-gaps)[:, :, :3])
+        self.same(gap(*unfray.cartesian(first, second).pick(each.arglargest(3, gap))), each.largest(3, gap))
 
     @in_steps
     def test_match_takes_the_closest_first(self):

@@ -15,7 +15,7 @@ from ._arrays import Lists, offsets_of
 from ._histogram import histogram
 from ._library import PATTERN_TAGS, Array, Error, address, c, check
 from ._reductions import Reductions
-from ._results import index_tuples, listed, masked
+from ._results import index_tuples, listed, masked, picked
 from ._source import reachable
 from ._tuple_set import Function, TupleSet, all_present, presence
 from ._values import BOOL, CPP_TYPES, EVENT, INT64, LOAD, Value
@@ -56,10 +56,7 @@ class Tuples(Reductions):
         if len(columns) != self._set.n:
             raise Error(f"unfray: pick needs tuples of {self._set.n} indices, but got {ak.type(indices)}")
         arrays = [each.content.origin.wrap(each.layout) for each in self._set.sources]
-        return tuple(
-            ak.firsts(arrays[source][ak.singletons(column)]) if column.ndim == 1 else arrays[source][column]
-            for source, column in zip(self._set.slots, columns, strict=True)
-        )
+        return tuple(picked(arrays[source], column) for source, column in zip(self._set.slots, columns, strict=True))
 
     @contextmanager
     def _precompiled(self) -> Iterator[tuple[ctypes.c_void_p, Array]]:
