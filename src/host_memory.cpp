@@ -15,7 +15,7 @@ constexpr std::int64_t huge_page = 2 << 20;
 // Below this size malloc reuses freed memory, whose pages are in place.
 constexpr std::int64_t least_padded = 32 << 20;
 // Asking Linux what is in use would show in the time of a call that needs less than this.
-constexpr std::int64_t least_checked = 16 << 20;
+constexpr std::int64_t least_checked = 64 << 20;
 
 struct Claims {
   int open_budgets = 0;
