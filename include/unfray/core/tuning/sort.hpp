@@ -41,7 +41,8 @@ struct SortTuning : CoreTuning<hardware> {
   static constexpr int sample = tuned(hardware, 16384, scratch_bytes >= 41 << 10 ? 4096 : 2048);
   static constexpr int cell_bits = tuned(hardware, 12, 11);
 
-  /// From this many keys on, a sort looks whether it can count them in a hash table of 2^hash_bits entries.
+  /// From this many keys on, a sort waits to learn whether they are in order, or can be counted in a hash table of
+  /// 2^hash_bits entries.
   static constexpr int min_hashed_keys = tuned(hardware, 65536, 1 << 22);
   static constexpr int hash_bits = tuned(hardware, 11, 10);
 

@@ -160,6 +160,7 @@ class SegmentSort {
       level_.bin_count = bins_for(large.keys / large.segments);
       call_.launch("unfray::sort::summarise", large.chunks, SummariseChunks<Buffers, Tuning>{level_});
       call_.launch("unfray::sort::plan", large.segments, PlanSegments<Buffers, Tuning>{level_});
+      if (large.segments == 1 && large.keys >= Tuning::min_hashed_keys && needs_no_move()) return;
       call_.launch("unfray::sort::count", large.chunks, CountChunks<Buffers, Tuning>{level_});
       std::int64_t const entries = large.chunks * level_.bin_count + 1;
       keys = scan_indices<std::int64_t>("unfray::sort::scan", exec, entries,
@@ -169,6 +170,13 @@ class SegmentSort {
                                                                         MoveChunks<Buffers, Tuning>{level_});
       segments = {level_.bins, large.segments * level_.bin_count};
     }
+  }
+
+  /// Whether the level's one segment has proved to be in order as it was given. It waits for the plan.
+  bool needs_no_move() const {
+    SegmentPlan<Code> plan{};
+    copy_to_host<typename Call::Memory>(call_.exec, &plan, level_.plans, 1);
+    return level_.depth == 0 && plan.action == plan.leave;
   }
 
   static int bins_for(std::int64_t keys) {
