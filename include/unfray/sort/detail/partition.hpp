@@ -61,8 +61,12 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_batch(Team const& team, Codec<Bits, St
     } else {
       map_each([&](auto code) { return map.coordinate(code); });
     }
-    use(first, count, held,
-        [&](int step) { return map.lines == nullptr ? mapped[step] : map.fitted_bin(mapped[step]); });
+    // A loop that moves values too has no registers left to look up lines, so there that comes first.
+    bool const has_bins = Stable || map.lines == nullptr;
+    if (Stable && map.lines != nullptr) {
+      for_each_held<Steps>(team, count, [&](int step, int) { mapped[step] = map.fitted_bin(mapped[step]); });
+    }
+    use(first, count, held, [&](int step) { return has_bins ? mapped[step] : map.fitted_bin(mapped[step]); });
   }
 }
 
