@@ -182,6 +182,15 @@ TEST(SelectionAsTuples, GivesTheAnswersOfTheTuplesThatPassed) {
   }
 }
 
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+TEST(ListsAsTuplesDeathTest, BoundsChecksSeeOffsetsThatAreReadInPlace) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  unfray::Lists const lists(upload<int>({0, 3, 5}));
+  auto const plan = unfray::detail::tuples::plan_of("test", Exec{}, lists);
+  EXPECT_DEATH(plan.set.facts(2), "out of bounds");
+}
+#endif
+
 TEST(SelectionAsTuples, IsCheckedAsItIsNow) {
   auto const elements = upload<float>({1, 2, 3, 4, 5});
   auto kept = unfray::select(Exec{}, unfray::combinations<2>(Exec{}, lists_of({0, 3, 5})), elements, TotalBelow{99});

@@ -175,13 +175,17 @@ struct CountedElement {
 
 TEST(Elements, OfAFunctionAreComputedAboutOnceForAllTheirTuples) {
   HostLists const host = back_to_back(Integers(60, 9));
-  Array<std::int64_t> const calls("calls", 1);
   std::vector<float> values(host.reach());
   std::iota(values.begin(), values.end(), 0.0F);
-  auto const triples = unfray::combinations<3>(Exec{}, host.adjacent());
-  EXPECT_TRUE(download(unfray::transform(Exec{}, triples, CountedElement{calls}, Total{})) ==
-              totals_of(tuples_of(Kind::combinations, host, 3), values));
-  EXPECT_LT(download(calls)[0], 2 * host.reach());
+  auto const check = [&](auto const& lists) {
+    Array<std::int64_t> const calls("calls", 1);
+    auto const triples = unfray::combinations<3>(Exec{}, lists);
+    EXPECT_TRUE(download(unfray::transform(Exec{}, triples, CountedElement{calls}, Total{})) ==
+                totals_of(tuples_of(Kind::combinations, host, 3), values));
+    EXPECT_LT(download(calls)[0], 2 * host.reach());
+  };
+  check(host.adjacent());
+  check(host.loose());
 }
 
 TEST(PerElement, FindsTheBestPartnerWhetherHeadsAreManyOrFew) {

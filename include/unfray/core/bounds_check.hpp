@@ -47,4 +47,33 @@ class BoundsCheck {
 #endif
 };
 
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+/// A pointer whose entries a BoundsCheck sees. Without those checks it is a plain pointer.
+template <class T>
+struct CheckedPointer {
+  T* address = nullptr;
+  BoundsCheck check = {};
+
+  CheckedPointer() = default;
+  KOKKOS_FUNCTION CheckedPointer(T* first, BoundsCheck const& bounds = {}) : address(first), check(bounds) {}
+
+  KOKKOS_FUNCTION operator T*() const { return address; }
+  KOKKOS_FUNCTION T& operator[](Integer auto index) const { return *check(address + index); }
+  KOKKOS_FUNCTION CheckedPointer operator+(Integer auto count) const { return {address + count, check}; }
+};
+
+template <class T>
+CheckedPointer<T> checked_pointer(T* address, BoundsCheck const& check) {
+  return {address, check};
+}
+#else
+template <class T>
+using CheckedPointer = T*;
+
+template <class T>
+T* checked_pointer(T* address, BoundsCheck const& /*check*/) {
+  return address;
+}
+#endif
+
 }  // namespace unfray::detail

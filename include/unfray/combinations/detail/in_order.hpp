@@ -16,7 +16,7 @@ class ListsWithTuples {
   /// Gives their number. It begins and ends with a barrier.
   template <class Team, class Set>
   UNFRAY_LANE_FUNCTION int pick(Team const& team, Set const& set, Range lists) {
-    auto const* const offsets = set.tuple_offsets + lists.first;
+    auto const offsets = set.tuple_offsets + lists.first;
     auto const size = static_cast<int>(lists.size());
     int count = 0;
     for (int first = 0; first < size; first += team.size()) {

@@ -44,7 +44,7 @@ auto plan_of(std::string_view call, Exec const& exec, Lists<Bounds> const& lists
     totals.checks[0].require_valid(call, exec, lists);
     totals.tuples = Count(totals.checks[0].elements);
     // Only planning writes through a set.
-    auto* const offsets = const_cast<Offset*>(lists.offsets().data());
+    auto const offsets = checked_pointer(const_cast<Offset*>(lists.offsets().data()), BoundsCheck(lists.offsets()));
     Range const content{totals.reach() - totals.heads(), totals.reach()};
     return Plan<Exec, Singles<Offset>, Source>{exec,
                                                {{}, lists.size(), content, offsets, {offsets}, {offsets}},

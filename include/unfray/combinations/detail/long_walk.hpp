@@ -270,8 +270,8 @@ struct LongWalker {
       int threads) {
     if (offsets.size() <= 0) return;
     constexpr int source = source_of<Pattern>(Slot);
-    auto const* const starts = walk.set.list_starts[source] + lists.first;
-    auto const* const firsts = walk.set.element_offsets[source] + lists.first;
+    auto const starts = walk.set.list_starts[source] + lists.first;
+    auto const firsts = walk.set.element_offsets[source] + lists.first;
     auto const first_of = [&](std::int64_t entry) -> std::int64_t { return firsts[entry]; };
     SegmentCursor entries(first_of, lists.size(), offsets);
     bool const offset_suffices =

@@ -254,8 +254,8 @@ struct Plan {
     TupleSet<Pattern> whole{set.pattern, count, {0, 0}, take()};
     int source = 0;
     for (bool const adjacent : {Sources::adjacent...}) {
-      whole.element_offsets[source] = take();
-      whole.list_starts[source] = adjacent ? whole.element_offsets[source] : take();
+      whole.list_starts[source] = whole.element_offsets[source] = take();
+      if (!adjacent) whole.list_starts[source] = take();
       ++source;
     }
     return whole;

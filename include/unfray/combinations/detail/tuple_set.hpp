@@ -6,6 +6,7 @@
 #include <unfray/combinations/detail/mixed_array.hpp>
 #include <unfray/combinations/detail/patterns.hpp>
 #include <unfray/core/balance.hpp>
+#include <unfray/core/bounds_check.hpp>
 
 namespace unfray::detail::tuples {
 
@@ -44,10 +45,10 @@ struct TupleSet {
   std::int64_t list_count = 0;
   /// The part of the whole set that is kept, and where each list's tuples start in the whole.
   Range slice{0, 0};
-  Offset* tuple_offsets = nullptr;
+  CheckedPointer<Offset> tuple_offsets = nullptr;
   /// For each source: where its lists start, and where they would if they lay back to back. Often these are one array.
-  Slots<Offset*, sources> list_starts = {};
-  Slots<Offset*, sources> element_offsets = {};
+  Slots<CheckedPointer<Offset>, sources> list_starts = {};
+  Slots<CheckedPointer<Offset>, sources> element_offsets = {};
 
   /// The number that a list's first tuple has, or would have if the slice held it.
   UNFRAY_LANE_FUNCTION std::int64_t origin(std::int64_t list) const { return tuple_offsets[list] - slice.first; }
