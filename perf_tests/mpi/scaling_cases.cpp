@@ -42,16 +42,17 @@ void sleep_until_all_come() {
 }
 
 /// Where rank 0 may use the cores of all ranks, adds the peer that it does the whole job with their threads.
-/// make(exec) gives that peer.
+/// make(exec) gives that peer. Only within a template is a discarded branch left uncompiled.
+template <class Space = Exec>
 void add_one_process([[maybe_unused]] Case& job, [[maybe_unused]] mpi::Comm const& comm, [[maybe_unused]] double target,
                      [[maybe_unused]] std::function<Peer(Exec const&)> const& make) {
 #ifdef KOKKOS_ENABLE_OPENMP
-  if constexpr (std::is_same_v<Exec, Kokkos::OpenMP>) {
+  if constexpr (std::is_same_v<Space, Kokkos::OpenMP>) {
     int const threads = comm.size() * Exec{}.concurrency();
     cpu_set_t cores;
     sched_getaffinity(0, sizeof(cores), &cores);
     if (!on_all_ranks(ranks_of(comm).size_on_node == comm.size() && CPU_COUNT(&cores) >= threads)) return;
-    Peer const own = comm.rank() == 0 ? make(std::make_from_tuple<Exec>(std::tuple(threads))) : Peer{"", [] {}};
+    Peer const own = comm.rank() == 0 ? make(Space(threads)) : Peer{"", [] {}};
     job.peers.push_back({"one process", own.run, 1 / target, own.prepare ? own.prepare : [] {}});
   }
 #endif
